@@ -1,0 +1,1 @@
+"""Porosity and permeability from well logs, with Bayesian Gaussian processes."""

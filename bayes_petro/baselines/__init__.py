@@ -1,0 +1,1 @@
+"""The models that a GP has to beat, as scikit-learn estimators."""

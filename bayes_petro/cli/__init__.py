@@ -1,0 +1,1 @@
+"""The command line: parse options, call one workflow, turn errors into messages."""

@@ -1,0 +1,27 @@
+"""The Typer app. Command modules import their workflow inside the command, so `--help` starts at once."""
+
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from bayes_petro.errors import InputError
+
+
+class _Commands(TyperGroup):
+    """Turns bad input into one message and status 2."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, OSError) as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(2) from None
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def main() -> None:
+    """Porosity and permeability from well logs, with Bayesian Gaussian processes."""

@@ -1,0 +1,1 @@
+"""Folds, scores, leave-out comparison and predictive checks."""

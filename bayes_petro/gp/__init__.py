@@ -1,0 +1,1 @@
+"""Kernels and solvers. Arrays only, no geology."""

@@ -1,0 +1,1 @@
+"""The PyMC model, MAP and NUTS. The only package that imports PyMC."""

@@ -1,0 +1,1 @@
+"""Readers and writers: LAS, DLIS, JSON, tables and the study file."""

@@ -1,0 +1,1 @@
+"""The specification, its transforms, the fitted model, prediction and the model file."""

@@ -1,0 +1,1 @@
+"""T2 mixtures and formulas. Arrays only."""

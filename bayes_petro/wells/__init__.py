@@ -1,0 +1,1 @@
+"""Wells, curves, units, mnemonics, plugs and depth matching."""

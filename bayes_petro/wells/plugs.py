@@ -1,0 +1,50 @@
+"""Core plugs with the logs at their depths: what every model is fitted to."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+Target = Literal["porosity", "permeability"]
+TARGETS: tuple[Target, ...] = ("porosity", "permeability")
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Log readings at n depths, in any order.
+
+    Attributes:
+        well: (n,) well names, a NumPy string array.
+        depth: (n,) log depth in m; all NaN in a well whose table has no depths.
+        logs: (n, d) finite readings in standard units, not transformed.
+        inputs: the d curve names.
+        units: the d units; "" where unknown. Resistivities have "ohm.m".
+    """
+
+    well: np.ndarray
+    depth: np.ndarray
+    logs: np.ndarray
+    inputs: tuple[str, ...]
+    units: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.depth)
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        """The rows picked by a mask, an index array or a slice."""
+        arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Plugs(Samples):
+    """Samples with one measured target.
+
+    Attributes:
+        value: (n,) porosity in v/v, or permeability in mD and above zero.
+        censored: (n,) True where `value` is a detection limit and the truth lies below it.
+    """
+
+    target: Target
+    value: np.ndarray
+    censored: np.ndarray
