@@ -1,0 +1,82 @@
+"""Which standard log a curve's name means."""
+
+import re
+from functools import cache
+
+from bayes_petro.wells.names import squeeze
+
+DEFAULT_INPUTS = ("GR", "DT", "RT", "SP", "RHOB", "NPHI")
+
+# In order of preference. Interpreted curves (PHIE, SW, VSH, DPHI, ...) are on no list, so none is a default.
+ALIASES: dict[str, tuple[str, ...]] = {
+    name: tuple(aliases.split())
+    for name, aliases in {
+        "GR": "GR GAMMARAY GAMMA GRC GRCOR ECGR GREDTC SGR HSGR GRD GRS GRR GRN GRGC GRAX GRAM GRMA GRARC "
+        "GAM GAMM GRTO HGR EHGR NGR NATURALGAMMA NATURALGAMMARAY TOTALGAMMARAY",
+        "DT": "DT DTC DTCO AC DTP DT4P DT24 DTCOMP DTLN DTLF DTL DT35 ACC SONIC SON DELTAT ACOUSTIC SLOWNESS "
+        "SONICTRANSITTIME SONICTRAVELTIME TRANSITTIME INTERVALTRANSITTIME COMPRESSIONALSLOWNESS "
+        "COMPRESSIONALSONIC SONICSLOWNESS ACOUSTICTIME",
+        "RT": "RT RDEP RDEEP RD RESD RESDEEP DEEPRES DEEPRESISTIVITY RESISTIVITYDEEP TRUERESISTIVITY RTHRLT "
+        "LLD HLLD RLLD RLA5 DDLL ILD RILD IDPH AT90 AHT90 AF90 AHF90 AO90 AHO90 RT90 M2R9 M2RX HDRS RTAO "
+        "P40H A40H RACELM RPCEHM SEDP DEEPINDUCTION DEEPLATEROLOG RESISTIVITY RES",
+        "SP": "SP SPONTANEOUSPOTENTIAL SELFPOTENTIAL SPC SPBR SPDH SPCG SSP SPBL",
+        "RHOB": "RHOB RHOZ DEN ZDEN DENS BULKDENSITY DENSITY DENB RHO8 RHOM ZDNC ROBB BDCM SBD2 HDEN BDEN "
+        "DENSITYBULK FORMATIONDENSITY RHO",
+        "NPHI": "NPHI TNPH NPOR NEU NEUT CNL CNC CNCF CN NPHILS NPLS CNLS NPRL NPSS CNSS NPRS TNPL HNPO APLC "
+        "BPHI NPHL CNPOR PHIN NEUTRON NEUTRONPOROSITY NEUTRONPOR POROSITYNEUTRON",
+        "CALI": "CALI CAL CALIPER CALLIPER HCAL CALS CALX CAL1 C1 CLDC DCALI HD HOLEDIAMETER",
+        "DRHO": "DRHO HDRA ZCOR DENC DCOR DRH DENSITYCORRECTION",
+        "PEF": "PEF PEFZ PE PEF8 PDPE PHOTOELECTRICFACTOR",
+        "DTS": "DTS DTSM ACS DT4S DTSH SHEARSLOWNESS SHEARSONIC",
+        "RMED": "RMED RESM ILM RILM IMPH AT30 AHT30 AF30 RT30 RLA3 M2R3 HMRS MEDIUMRESISTIVITY",
+        "RXO": "RXO RXOZ RXO8 MSFL RMSFL MCFL MLL RMLL RMIC",
+        "BS": "BS BITSIZE BIT",
+        "TVD": "TVD TRUEVERTICALDEPTH TVDKB TVDRKB TVDRT DEPTHTVD",
+    }.items()
+}
+_RANK = {alias: (name, rank) for name, aliases in ALIASES.items() for rank, alias in enumerate(aliases)}
+
+# Words beside a mnemonic that make it another quantity, as in GR_DENS (grain density) or RHO_MA.
+_OTHER_QUANTITY = frozenset(
+    """CORE GRAIN GR MA MAT MATRIX FL FLUID MUD OIL GAS WATER W SH SHALE CL CLAY CLEAN SAND MIN MAX FLAG QC
+    VSH VCL V PHI PHIE PHIT POR PORO POROSITY PERM K SW SYN SYNTH PRED CUT CUTOFF INDEX RATIO DIFF ERR UNC STD
+    BASE BASELINE DENS DEN DENSITY SIZE DEPTH SHEAR S ST STONELEY SHALLOW MEDIUM MED MICRO SS LOG10 LN LG
+    DRY PLUG CORR CORRECTION""".split()  # noqa: SIM905
+)
+_DECORATED = 1000  # a plain alias beats one with a prefix or suffix
+
+
+@cache
+def alias_rank(mnemonic: str) -> tuple[str, int] | None:
+    """The standard name and the preference (lowest first) of a mnemonic such as DEN, LFP_GR or RHOB:2."""
+    if plain := _RANK.get(squeeze(mnemonic)):
+        return plain
+    words = re.findall(r"[^\W_]+", mnemonic.upper())
+    if words[:1] == ["LOG"]:  # LOG_RT may be a logarithm
+        return None if _RANK.get("".join(words[1:]), ("RT",))[0] == "RT" else _decorated("".join(words[1:]))
+    for length in range(len(words) - 1, 0, -1):
+        for start in range(len(words) - length + 1):
+            rest = words[:start] + words[start + length :]
+            stem = "".join(words[start : start + length])
+            is_other = any(
+                word in _OTHER_QUANTITY and _RANK.get(word, ("",))[0] != _RANK.get(stem, ("-",))[0]
+                for word in rest
+            )
+            # Loose words such as RES or BIT mean a log only when they stand alone.
+            if stem in _RANK and stem not in _ALONE_ONLY and len(rest) <= 2 and not is_other:
+                return _decorated(stem)
+    numbered = re.fullmatch(r"(GR|SP|RHOB|NPHI|CALI|DTC|ILD|LLD)\d", squeeze(mnemonic))
+    return _decorated(numbered[1]) if numbered else None
+
+
+_ALONE_ONLY = frozenset({"RES", "RESISTIVITY", "BIT", "RHO", "C1", "HD", "PE", "CN", "SON", "DENSITY", "CAL"})
+
+
+def _decorated(stem: str) -> tuple[str, int]:
+    name, rank = _RANK[stem]
+    return name, rank + _DECORATED
+
+
+def standard_name(mnemonic: str) -> str | None:
+    found = alias_rank(mnemonic)
+    return found[0] if found else None

@@ -1,0 +1,182 @@
+"""A set of wells, and the plugs that they give a model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.errors import InputError
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.names import match_well, squeeze
+from bayes_petro.wells.plugs import TARGETS, Plugs, Target
+from bayes_petro.wells.well import Dropped, Note, Well
+
+DEFAULT_COVERAGE = 0.6
+USED = "used"
+
+
+@dataclass(frozen=True)
+class Study:
+    """Wells in file order, every path that was read, and notes on how it was all understood."""
+
+    wells: tuple[Well, ...]
+    files: tuple[Path, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    def cored(self, target: Target | None = None) -> list[Well]:
+        """The wells with a measurement of the target, or of either target."""
+        wanted = TARGETS if target is None else (target,)
+        return [
+            well
+            for well in self.wells
+            if well.core is not None and any(np.isfinite(well.core.values(t)).any() for t in wanted)
+        ]
+
+    def targets(self) -> tuple[Target, ...]:
+        """The targets that some well has measurements of."""
+        return tuple(target for target in TARGETS if self.cored(target))
+
+    def default_inputs(self) -> tuple[str, ...]:
+        """Those of GR, DT, RT, SP, RHOB and NPHI that every cored well has at 60% or more of its plugs."""
+        held = {well.name: _usual_logs(well) for well in self.cored() or self.wells}
+        inputs = tuple(name for name in DEFAULT_INPUTS if all(name in logs for logs in held.values()))
+        if not inputs:
+            found = "; ".join(f"{name} has {', '.join(logs) or 'none'}" for name, logs in held.items())
+            raise InputError(
+                f"{self._origin()}: no log among {', '.join(DEFAULT_INPUTS)} covers 60% of the plugs in "
+                f"every well ({found}). Name the columns to use with --inputs. If logs and core are in "
+                "separate files, pair them in a study file; `bayes-petro example DIR` writes one to copy."
+            )
+        return inputs
+
+    def resolve_inputs(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The curves that a user means, whatever the case or alias. Core measurements are refused."""
+        wells = self.cored() or list(self.wells)
+        measured = {squeeze(name) for well in wells for name in (*TARGETS, *well.core_columns)}
+        resolved: list[str] = []
+        for name in filter(None, (name.strip() for name in names)):
+            if squeeze(name) in measured:
+                raise InputError(
+                    f"{name} is measured on core, so it cannot be an input: an uncored well does not have "
+                    "it. Choose logs with --inputs."
+                )
+            holder = next((well for well in wells if well.find_curve(name)), wells[0])
+            holder.curve(name)
+            resolved.append(holder.find_curve(name) or name)
+        if not resolved:
+            raise InputError("No input was named. Give --inputs as GR,RHOB,... or leave it out.")
+        return tuple(dict.fromkeys(resolved))
+
+    def resolve_well(self, name: str) -> str:
+        """The name of the well that a user means, whatever the case and separators."""
+        known = [well.name for well in self.wells]
+        found = match_well(name, known)
+        if found is None:
+            raise InputError(f"{self._origin()} has no well {name}. The wells are: {', '.join(known)}.")
+        return found
+
+    def well(self, name: str) -> Well:
+        found = self.resolve_well(name)
+        return next(well for well in self.wells if well.name == found)
+
+    def plugs(self, target: Target, inputs: Sequence[str]) -> Plugs:
+        """Every plug with the target and all inputs: wells in file order, by depth within a well."""
+        wells = self.cored(target)
+        if not wells:
+            raise InputError(
+                f"{self._origin()} has no core {target}. Head its column CORE_{target.upper()}, or name it "
+                f'in a study file: columns = {{ {target} = "..." }}. `bayes-petro inspect` shows what was read.'
+            )
+        parts = []
+        for well in wells:
+            assert well.core is not None
+            core, logs = well.core, well.logs_at_plugs(inputs)
+            rows = np.flatnonzero(_reasons(well, target, inputs, logs) == USED)
+            rows = rows[np.argsort(core.depth[rows], kind="stable")]
+            censored = core.censored[rows] & (target == "permeability")
+            name = np.full(len(rows), well.name)
+            parts.append((name, core.depth[rows], logs[rows], core.values(target)[rows], censored))
+        name, depth, logs, value, censored = (np.concatenate(column) for column in zip(*parts, strict=True))
+        if not len(value):
+            raise InputError(
+                f"{self._origin()}: no plug has {target} and all of {', '.join(inputs)}. Choose fewer logs "
+                "with --inputs. `bayes-petro inspect` gives the reason for each row."
+            )
+        for curve, readings in zip(inputs, logs.T, strict=True):
+            if len(readings) > 2 and np.ptp(readings) == 0:
+                raise InputError(
+                    f"{self._origin()}: {curve} is constant ({readings[0]:g} at every plug), so nothing can "
+                    "be learned from it. Check the column, or leave it out with --inputs."
+                )
+        units = tuple(_common_unit(wells, curve) for curve in inputs)
+        return Plugs(name, depth, logs, tuple(inputs), units, target, value, censored)
+
+    def rows_by_reason(self, target: Target, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
+        """(well, rows) for the rows used (reason "used") and for each reason that drops some."""
+        groups = []
+        for well in self.wells:
+            if well.core is None:
+                continue
+            core = well.core
+            measured = np.isfinite(core.values(target)).any()
+            reasons = (
+                _reasons(well, target, inputs, well.logs_at_plugs(inputs))
+                if measured
+                else core.missing[target]
+            )
+            for reason in sorted(pd.unique(reasons), key=lambda reason: reason != USED):
+                for file in pd.unique(core.file):
+                    lines = core.line[(reasons == reason) & (core.file == file)]
+                    if len(lines):
+                        groups.append((well.name, Dropped(reason, file, lines)))
+            unread = core.dropped + (well.dropped if core.row is not None else ())
+            groups += [(well.name, rows) for rows in unread]
+        return groups
+
+    def account(self, target: Target, inputs: Sequence[str]) -> pd.DataFrame:
+        """Columns well, reason, rows: the rows used (reason "used") and every row dropped."""
+        counts = [(well, rows.reason, len(rows.lines)) for well, rows in self.rows_by_reason(target, inputs)]
+        table = pd.DataFrame(counts, columns=["well", "reason", "rows"])
+        return table.groupby(["well", "reason"], sort=False, as_index=False).sum()
+
+    def _origin(self) -> str:
+        if not self.files:
+            return "The table"
+        first = self.files[0]
+        return f"{first}" if len(self.files) == 1 or first.suffix == ".toml" else f"{first} (with the rest)"
+
+
+def _usual_logs(well: Well) -> list[str]:
+    names = [name for name in DEFAULT_INPUTS if name in well.curves]
+    if well.core is None:
+        return [name for name in names if np.isfinite(well.curves[name].values).any()]
+    measured = np.isfinite(well.core.porosity) | np.isfinite(well.core.permeability)
+    present = np.isfinite(well.logs_at_plugs(names)[measured])
+    logged = present[present.any(axis=1)]  # plugs beyond every log say nothing on which log to use
+    return [
+        name for name, at in zip(names, logged.T, strict=True) if len(at) and at.mean() >= DEFAULT_COVERAGE
+    ]
+
+
+def _reasons(well: Well, target: Target, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
+    assert well.core is not None
+    reasons = np.full(len(well.core), USED, dtype=object)
+    for name, readings in reversed(list(zip(inputs, logs.T, strict=True))):
+        reasons[np.isnan(readings)] = f"{name} missing or impossible"
+    if well.core.row is None:
+        reasons[(well.core.depth < well.depth.min()) | (well.core.depth > well.depth.max())] = (
+            "beyond the logs"
+        )
+    unmeasured = np.isnan(well.core.values(target))
+    reasons[unmeasured] = well.core.missing[target][unmeasured]
+    return reasons
+
+
+def _common_unit(wells: Sequence[Well], name: str) -> str:
+    units = {well.name: well.curve(name).unit for well in wells if well.curve(name).unit}
+    if len({unit.casefold() for unit in units.values()}) > 1:
+        found = ", ".join(f"{unit} in {well}" for well, unit in units.items())
+        raise InputError(f"{name} has different units ({found}). Convert it, or leave it out with --inputs.")
+    return next(iter(units.values()), "")

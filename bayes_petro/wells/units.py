@@ -1,0 +1,127 @@
+"""Units as files spell them, brought to one convention and checked against the values."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+_SPELLINGS = {
+    "m": "m meter meters metre metres mtr mts mmd mrkb mmdrkb mbrt mkb mdf mmdrt mtvd",
+    "ft": "ft f feet foot ' ftmd ftkb ftus usft",
+    "cm": "cm",
+    "mm": "mm",
+    "in": 'in inch inches "',
+    "0.1 in": "01in 1in/10 in/10 01inch",
+    "us/ft": "us/ft us/f usec/ft usec/f uspf usft-1 microsec/ft microsecond/ft microseconds/ft us/foot usf",
+    "us/m": "us/m usec/m uspm usm-1 microsec/m microsecond/m microseconds/m",
+    "g/cm3": "g/cm3 g/cc g/c3 gm/cc gr/cc gcc gcm3 gcm-3 g/ml gm/cm3 gr/cm3 g/c grams/cc g/cm sg",
+    "kg/m3": "kg/m3 k/m3 k/m kgm3 kgm-3 kg/m",
+    "v/v": "v/v frac fraction fractional dec decimal decp v/vdecimal m3/m3 ft3/ft3 cfcf cf/cf vol/vol fr vv",
+    "%": "% pu percent percentage pct perc pc %bv %vb %vol vol% %bybulkvolume lpu spu dpu %v/v",
+    "mD": "md millidarcy millidarcies millidarcys mdarcy",
+    "D": "d darcy darcies darcys",
+    "uD": "ud microdarcy microdarcies",
+    "nD": "nd nanodarcy nanodarcies",
+    "m2": "m2",
+    "um2": "um2",
+    "1e-3 um2": "10-3um2 x10-3um2 1e-3um2",
+    "ohm.m": "ohmm ohm-m ohm/m ohms ohm ohmmeter ohmmetre ohm-meter ohmm2/m ohmsm",
+    "mS/m": "ms/m mmho/m mmho mmhos mmhos/m",
+    "gAPI": "gapi api apiunits api-gr",
+    "cps": "cps c/s counts cpm",
+    "mV": "mv millivolt millivolts",
+    "V": "v volt volts",
+    "b/e": "b/e barn/e barns/e b/elec barns/electron",
+    "ms": "ms msec",
+    "": "unitless none unknown - -- na n/a null nounit dimensionless unit units ?",
+}
+_CANONICAL = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+
+METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1 in": 0.00254}
+
+
+@cache
+def canonical_unit(text: str) -> str | None:
+    """Our spelling of a unit; "" for none; None if it is not one that we know."""
+    plain = unicodedata.normalize("NFKC", text).lower()
+    for symbol, letters in {"μ": "u", "ω": "ohm", "−": "-", "×": "x"}.items():  # noqa: RUF001
+        plain = plain.replace(symbol, letters)
+    plain = re.sub(r"[\s._^*·⋅()\[\]]", "", plain)
+    return _CANONICAL.get(plain) if plain else ""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A measured quantity.
+
+    Attributes:
+        unit: the standard unit.
+        factors: what brings each accepted unit to the standard one.
+        possible: the range, in the standard unit, outside which a value is screened out.
+        typical: for units that values can tell apart, the range of the upper quartile in that unit.
+    """
+
+    unit: str
+    factors: dict[str, float]
+    possible: tuple[float, float] = (-np.inf, np.inf)
+    typical: dict[str, tuple[float, float]] | None = None
+
+
+_FRACTION = {"v/v": 1.0, "%": 0.01}
+_DENSITY = {"g/cm3": 1.0, "kg/m3": 0.001}
+_SLOWNESS = {"us/ft": 1.0, "us/m": 0.3048}
+_DIAMETER = Quantity(
+    "in",
+    {"in": 1.0, "mm": 1 / 25.4, "cm": 1 / 2.54, "m": 1 / 0.0254},
+    (1, 50),
+    {"in": (2, 40), "mm": (60, 1000)},
+)
+_RESISTIVITY = Quantity("ohm.m", {"ohm.m": 1.0}, (1e-3, 1e6))
+_MD_PER_UM2 = 1013.25
+QUANTITIES = {
+    "GR": Quantity("gAPI", {"gAPI": 1.0}, (0, 1500)),
+    "DT": Quantity("us/ft", _SLOWNESS, (30, 300), {"us/ft": (35, 210), "us/m": (140, 700)}),
+    "DTS": Quantity("us/ft", _SLOWNESS, (50, 1200), {"us/ft": (60, 700), "us/m": (250, 2500)}),
+    "RT": _RESISTIVITY,
+    "RMED": _RESISTIVITY,
+    "RXO": _RESISTIVITY,
+    "SP": Quantity("mV", {"mV": 1.0, "V": 1000.0}, (-2000, 2000)),
+    "RHOB": Quantity("g/cm3", _DENSITY, (1, 5), {"g/cm3": (1, 5), "kg/m3": (1000, 5000)}),
+    "DRHO": Quantity("g/cm3", _DENSITY, (-2, 2), {"g/cm3": (0, 0.9), "kg/m3": (0.9, 900)}),
+    "NPHI": Quantity("v/v", _FRACTION, (-0.15, 1), {"v/v": (0, 1), "%": (0.7, 100)}),
+    "PEF": Quantity("b/e", {"b/e": 1.0}, (0, 100)),
+    "CALI": _DIAMETER,
+    "BS": _DIAMETER,
+    "TVD": Quantity("m", METRES),
+    "porosity": Quantity("v/v", _FRACTION, (0, 0.8), {"v/v": (0, 0.7), "%": (0.5, 80)}),
+    "permeability": Quantity(
+        "mD",
+        {"mD": 1.0, "D": 1e3, "uD": 1e-3, "nD": 1e-6}
+        | {"um2": _MD_PER_UM2, "1e-3 um2": _MD_PER_UM2 / 1e3, "m2": _MD_PER_UM2 * 1e12},
+        (0, 1e6),
+    ),
+}
+FEWEST_TO_OVERRULE = 5
+
+
+def choose_unit(quantity: Quantity, declared: str, values: np.ndarray) -> str | None:
+    """The unit that `values` are in, or None if neither the declaration nor the values settle it.
+
+    A declared unit stands unless the values rule it out and fit exactly one other.
+    """
+    unit = canonical_unit(declared)
+    known = unit if unit in quantity.factors else None
+    finite = values[np.isfinite(values)]
+    if quantity.typical is None or not len(finite):
+        return known or (quantity.unit if not unit or not len(finite) else None)
+    size = np.quantile(np.abs(finite), 0.75)
+    fitting = [name for name, (low, high) in quantity.typical.items() if low <= size <= high]
+    if known is None:
+        if len(fitting) == 2 and "v/v" in fitting:  # no fraction exceeds 1, and percentages nearly always do
+            return "%" if np.quantile(finite, 0.95) > 1 else "v/v"
+        return fitting[0] if len(fitting) == 1 else None
+    if known in fitting or known not in quantity.typical or len(fitting) != 1:
+        return known
+    return fitting[0] if len(finite) >= FEWEST_TO_OVERRULE or known == "v/v" else known

@@ -1,0 +1,194 @@
+"""A well in one convention: depths in m, curves in standard units, core at log depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from bayes_petro.errors import InputError
+from bayes_petro.wells.mnemonics import standard_name
+from bayes_petro.wells.names import squeeze
+from bayes_petro.wells.plugs import Target
+from bayes_petro.wells.sampling import sample_at
+
+
+@dataclass(frozen=True)
+class Note:
+    """How something was understood ("info"), or what the user should check ("warning").
+
+    `well` is "" for a note on a whole file or study.
+    """
+
+    level: Literal["info", "warning"]
+    well: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.well}: {self.text}" if self.well else self.text
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One log.
+
+    Attributes:
+        values: (n,) or (n, bins) floats; NaN where null or screened out.
+        unit: the standard unit, or the file's own for a curve that has no standard.
+        source: the mnemonic as in the file.
+    """
+
+    values: np.ndarray
+    unit: str
+    source: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Top:
+    """A zone that starts at `depth` (m) and ends at `base`, or else at the next top."""
+
+    zone: str
+    depth: float
+    base: float | None = None
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """Rows of a file that were left out. `lines` are numbered as an editor or spreadsheet shows them."""
+
+    reason: str
+    file: str
+    lines: np.ndarray
+
+
+@dataclass(frozen=True)
+class RunShift:
+    """The shift of one core run, with its evidence: log depth = core depth + shift (m).
+
+    Attributes:
+        status: "matched", "given" (by the user), "aligned" (needs no shift) or "uncertain".
+        log: the curve matched against; `r_before` and `r_after` are its correlations with the core,
+            signed so that agreement is positive.
+        probability: that the true shift is within 0.5 m of the best one.
+    """
+
+    run: str
+    top: float
+    base: float
+    plugs: int
+    shift: float
+    status: Literal["matched", "given", "aligned", "uncertain"]
+    reason: str
+    log: str = ""
+    r_before: float = np.nan
+    r_after: float = np.nan
+    probability: float = np.nan
+
+
+@dataclass(frozen=True)
+class Core:
+    """The n plugs of a well, in file order.
+
+    Attributes:
+        depth: (n,) log depth in m, after any shift. `driller_depth` is the depth before it.
+        porosity: (n,) v/v, NaN where not measured.
+        permeability: (n,) mD and above zero, NaN where not measured.
+        censored: (n,) True where `permeability` is a detection limit.
+        run: (n,) core run labels; "" where unknown.
+        basis: how each measured target was measured, such as "gas, horizontal".
+        source: the header of each measured target's column.
+        missing: for each target, (n,) the reason for each NaN; "" elsewhere.
+        file, line: (n,) where each plug stands.
+        row: (n,) each plug's row in the well's curves, where one file holds both logs and core.
+        dropped: rows of the core's files that are not plugs.
+    """
+
+    depth: np.ndarray
+    driller_depth: np.ndarray
+    porosity: np.ndarray
+    permeability: np.ndarray
+    censored: np.ndarray
+    run: np.ndarray
+    basis: dict[Target, str]
+    source: dict[Target, str]
+    missing: dict[Target, np.ndarray]
+    file: np.ndarray
+    line: np.ndarray
+    row: np.ndarray | None = None
+    shifts: tuple[RunShift, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.depth)
+
+    def values(self, target: Target) -> np.ndarray:
+        return self.porosity if target == "porosity" else self.permeability
+
+
+@dataclass(frozen=True)
+class Well:
+    """Logs at n depths, with any core and tops.
+
+    Attributes:
+        depth: (n,) m, in the file's row order for a single log file; all NaN for a table without depths.
+        file_depth: (n,) the same depths as in the file, in `depth_unit` ("m", "ft", "mm", "0.1 in", ...).
+        curves: by standard name (GR, DT, RT, SP, RHOB, NPHI, CALI, TVD, ...), else by the file's name.
+        identity: header items such as UWI, FLD and COMP.
+        origin: the log files' names, for messages.
+        core_columns: columns that were measured on core, which may not be inputs.
+        unusable: why a curve that the file has could not be taken, by standard name.
+        dropped: rows of the log files that were left out.
+    """
+
+    name: str
+    depth: np.ndarray
+    file_depth: np.ndarray
+    depth_unit: str
+    curves: dict[str, Curve]
+    identity: dict[str, str] = field(default_factory=dict)
+    core: Core | None = None
+    tops: tuple[Top, ...] = ()
+    origin: str = ""
+    core_columns: tuple[str, ...] = ()
+    unusable: dict[str, str] = field(default_factory=dict)
+    dropped: tuple[Dropped, ...] = ()
+
+    def find_curve(self, name: str) -> str | None:
+        """The key in `curves` that a user means by `name`: whatever the case, or by an alias."""
+        if name in self.curves:
+            return name
+        wanted = squeeze(name)
+        by_key = (key for key in self.curves if squeeze(key) == wanted)
+        by_source = (key for key, curve in self.curves.items() if squeeze(curve.source) == wanted)
+        standard = standard_name(name)
+        return next(by_key, None) or next(by_source, None) or (standard if standard in self.curves else None)
+
+    def curve(self, name: str) -> Curve:
+        """The curve that a user means by `name`, or an InputError that lists the curves."""
+        key = self.find_curve(name)
+        if key is not None:
+            return self.curves[key]
+        if name in self.unusable:
+            raise InputError(self.unusable[name])
+        raise InputError(
+            f"Well {self.name} ({self.origin}) has no curve {name}. Its curves are: "
+            f"{', '.join(self.curves) or 'none'}. If one of them is {name}, rename it or say so in a "
+            f'study file: curves = {{ {name} = "..." }}.'
+        )
+
+    def log_matrix(self, inputs: Sequence[str]) -> np.ndarray:
+        """(n, d) readings in standard units; NaN where missing or impossible."""
+        columns = [self.curve(name).values for name in inputs]
+        for name, values in zip(inputs, columns, strict=True):
+            if values.ndim != 1:
+                raise InputError(f"{name} of well {self.name} is an array at each depth. Choose plain logs.")
+        return np.column_stack(columns) if columns else np.empty((len(self.depth), 0))
+
+    def logs_at_plugs(self, inputs: Sequence[str]) -> np.ndarray:
+        """(plugs, d) readings at the core's log depths; NaN in a gap of the log."""
+        assert self.core is not None
+        logs = self.log_matrix(inputs)
+        if self.core.row is not None:
+            return logs[self.core.row]
+        return sample_at(self.depth, logs, self.core.depth)
