@@ -1,0 +1,92 @@
+"""What every solver offers. Neither side shows a factorisation, so one solver can stand in for another."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayes_petro.gp.kernels import kernel_matrix
+from bayes_petro.gp.terms import Evaluation, Normal, Rows, Scales
+from bayes_petro.gp.triangular import whitener
+
+_JITTER = 1e-8
+
+
+class Solver(ABC):
+    """A zero-mean GP on fixed, sorted rows. `y` and the `noise` variances are (n,).
+
+    A solver reuses its work space, so it serves one thread. It raises LinAlgError where the covariance is
+    numerically singular.
+    """
+
+    def __init__(self, kernel: str, rows: Rows) -> None:
+        self.kernel = kernel
+        self.rows = rows
+
+    @abstractmethod
+    def evaluate(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Evaluation:
+        """The log marginal density with its gradient."""
+
+    @abstractmethod
+    def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> "Posterior":
+        """The process given y."""
+
+
+class Posterior(ABC):
+    """A GP given its data, at one set of scales."""
+
+    def __init__(self, solver: Solver, scales: Scales, y: np.ndarray, noise: np.ndarray) -> None:
+        self.kernel, self.rows = solver.kernel, solver.rows
+        self.scales, self.y, self.noise = scales, y, noise
+
+    @abstractmethod
+    def predict(self, rows: Rows) -> Normal:
+        """The process at new rows, in any order, without their noise."""
+
+    @abstractmethod
+    def regress(self, rows: Rows, targets: np.ndarray) -> np.ndarray:
+        """(m, k) posterior means at new rows, had each column of `targets` (n, k) been observed."""
+
+    @abstractmethod
+    def leave_out(self, labels: np.ndarray) -> Normal:
+        """Each y, noise included, given the rows of all other labels. No label spans two groups."""
+
+    @abstractmethod
+    def anchors(self, rows: Rows) -> np.ndarray:
+        """(a, d) inputs that carry the kernel's correlation in joint draws at `rows`."""
+
+
+def anchor_whitener(kernel: str, scales: Scales, anchors: np.ndarray) -> np.ndarray:
+    """(a, a) W such that the features k(x, anchors) W' have independent standard normal weights."""
+    matrix = kernel_matrix(kernel, scales, anchors, anchors, lower=True)
+    matrix[np.diag_indices(len(anchors))] *= 1 + _JITTER
+    return whitener(matrix)
+
+
+def spread_points(x: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` distinct points that stand for x (n, d): the centres of k-means, from a fixed seed."""
+    from scipy.cluster.vq import vq
+
+    rng = np.random.default_rng(0)
+    pool = np.unique(x[rng.permutation(len(x))[: 64 * count]], axis=0)
+    if len(pool) <= count:
+        return pool
+    # Seeds far from each other reach the rare rocks; Lloyd's steps then pull them off single spikes.
+    picks, distance = [0], np.full(len(pool), np.inf)
+    for _ in range(count - 1):
+        distance = np.minimum(distance, ((pool - pool[picks[-1]]) ** 2).sum(axis=1))
+        picks.append(int(rng.choice(len(pool), p=distance / distance.sum())))
+    centres = pool[picks]
+    for _ in range(5):
+        nearest = vq(pool, centres, check_finite=False)[0]
+        sums = np.zeros_like(centres)
+        np.add.at(sums, nearest, pool)
+        members = np.bincount(nearest, minlength=count)[:, None]
+        centres = np.where(members, sums / np.maximum(members, 1), centres)
+    return centres
+
+
+def chunks(count: int, width: int) -> Iterator[slice]:
+    """Slices of `count` rows whose `width` columns take about 4 MB, and so stay in the cache."""
+    size = max(256, 2**19 // max(width, 1))
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -1,0 +1,184 @@
+"""Both solvers against a dense covariance built from scikit-learn's kernels."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import multivariate_normal
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, RationalQuadratic
+
+from bayes_petro.gp import vector_math
+from bayes_petro.gp.draws import Shocks, draw
+from bayes_petro.gp.exact import ExactSolver
+from bayes_petro.gp.solver import spread_points
+from bayes_petro.gp.sparse import SparseSolver
+from bayes_petro.gp.terms import Rows, Scales, leave_one_out
+
+ORACLES = {
+    "se": RBF(),
+    "rq": RationalQuadratic(alpha=1.7),
+    "matern52": Matern(nu=2.5),
+    "matern32": Matern(nu=1.5),
+    "exp": Matern(nu=0.5),
+}
+SCALES = Scales(
+    amplitude=0.8,
+    lengths=np.array([0.7, 1.1, 0.5]),
+    shape=1.7,
+    trend_sd=np.array([1.0, 0.5, 0.3]),
+    group_sd=np.array([0.4, 0.2, 0.1]),
+    chain_sd=0.6,
+    chain_length=1.5,
+)
+
+
+def make_rows(rng, groups):
+    x = rng.normal(size=(len(groups), 3))
+    basis = np.column_stack([np.ones(len(x)), x[:, :2]])
+    return Rows(x, basis, np.array(groups), rng.uniform(3000, 3010, len(x)))
+
+
+@pytest.fixture(scope="module")
+def problem():
+    rng = np.random.default_rng(1)
+    rows = make_rows(rng, [0] * 20 + [1] * 14 + [2])
+    rows = rows.take(rows.order())
+    rows.position[4] = rows.position[3]
+    rows.x[9] = rows.x[8]
+    return rows, rng.normal(size=len(rows)), rng.uniform(0.05, 0.3, len(rows))
+
+
+def dense(kernel, a, b, scales=SCALES):
+    same = a.group[:, None] == b.group
+    along = np.exp(-np.abs(a.position[:, None] - b.position) / scales.chain_length)
+    return (
+        scales.amplitude**2 * ORACLES[kernel](a.x / scales.lengths, b.x / scales.lengths)
+        + (a.basis * scales.trend_sd**2) @ b.basis.T
+        + same * ((a.basis * scales.group_sd**2) @ b.basis.T + scales.chain_sd**2 * along)
+    )
+
+
+def conditional(kernel, rows, y, noise, new):
+    cross = dense(kernel, new, rows)
+    solved = np.linalg.solve(dense(kernel, rows, rows) + np.diag(noise), cross.T).T
+    return solved @ y, dense(kernel, new, new) - solved @ cross.T
+
+
+def make_solver(name, kernel, rows):
+    if name == "exact":
+        return ExactSolver(kernel, rows)
+    return SparseSolver(kernel, rows, spread_points(rows.x, 8 if name == "few" else len(rows)))
+
+
+every_kernel = pytest.mark.parametrize("kernel", ORACLES)
+both_solvers = pytest.mark.parametrize("name", ["exact", "sparse"])
+
+
+@given(st.floats(0, 200), st.floats(1e-30, 1e30))
+def test_vector_math_equals_numpy(x, positive):
+    assert vector_math.decay(x) == pytest.approx(np.exp(-x), rel=1e-13, abs=0)
+    assert vector_math.log(positive) == pytest.approx(np.log(positive), rel=1e-14, abs=1e-300)
+
+
+@every_kernel
+@both_solvers
+def test_density_equals_the_dense_normal(problem, name, kernel):
+    rows, y, noise = problem
+    expected = multivariate_normal(cov=dense(kernel, rows, rows) + np.diag(noise)).logpdf(y)
+    assert make_solver(name, kernel, rows).evaluate(SCALES, y, noise).value == pytest.approx(
+        expected, abs=1e-5
+    )
+
+
+@every_kernel
+@pytest.mark.parametrize("name", ["exact", "sparse", "few"])
+def test_gradient_equals_finite_differences(problem, name, kernel):
+    rows, y, noise = problem
+    solver, step = make_solver(name, kernel, rows), 1e-5
+    result = solver.evaluate(SCALES, y, noise)
+    for field, value in SCALES._asdict().items():
+        for index in range(np.size(value)):
+            nudge = np.reshape(np.arange(np.size(value)) == index, np.shape(value)) * step
+            up, down = (
+                solver.evaluate(SCALES._replace(**{field: value * np.exp(sign * nudge)}), y, noise).value
+                for sign in (1, -1)
+            )
+            analytic = np.ravel(getattr(result.gradient, field))[index]
+            assert analytic == pytest.approx((up - down) / (2 * step), abs=2e-5), field
+    direction = np.linspace(-1, 1, len(y))
+    up, down = (solver.evaluate(SCALES, y, noise + sign * step * direction).value for sign in (1, -1))
+    assert result.noise_gradient @ direction == pytest.approx((up - down) / (2 * step), abs=2e-5)
+
+
+@every_kernel
+@both_solvers
+def test_prediction_equals_scikit_learn(problem, name, kernel):
+    rows, y, noise = problem
+    plain = SCALES._replace(trend_sd=np.zeros(3), group_sd=np.zeros(3), chain_sd=0.0)
+    new = make_rows(np.random.default_rng(2), [7] * 9)
+    peer = GaussianProcessRegressor(ConstantKernel(0.8**2) * ORACLES[kernel], alpha=noise, optimizer=None)
+    mean, sd = peer.fit(rows.x / plain.lengths, y).predict(new.x / plain.lengths, return_std=True)
+    found = make_solver(name, kernel, rows).condition(plain, y, noise).predict(new)
+    np.testing.assert_allclose(found.mean, mean, atol=1e-5)
+    np.testing.assert_allclose(found.variance, sd**2, atol=1e-5)
+
+
+@both_solvers
+def test_prediction_in_known_and_new_groups(problem, name):
+    rows, y, noise = problem
+    new = make_rows(np.random.default_rng(2), [1, 7, 0, 0, 8, 1, 2, 7, 0])
+    new.position[2] = rows.position[3]
+    mean, covariance = conditional("matern32", rows, y, noise, new)
+    posterior = make_solver(name, "matern32", rows).condition(SCALES, y, noise)
+    found = posterior.predict(new)
+    np.testing.assert_allclose(found.mean, mean, atol=1e-6)
+    np.testing.assert_allclose(found.variance, covariance.diagonal(), atol=1e-6)
+    np.testing.assert_allclose(posterior.regress(new, np.c_[y, 2 * y]), np.c_[mean, 2 * mean], atol=1e-6)
+
+
+@both_solvers
+@pytest.mark.parametrize("unit", ["row", "block", "group"])
+def test_leaving_out_equals_deleting_the_rows(problem, name, unit):
+    rows, y, noise = problem
+    solver = make_solver(name, "exp", rows)
+    labels = {
+        "row": np.arange(len(y)),
+        "block": 2 * rows.group + (rows.position > 3005),
+        "group": rows.group,
+    }[unit]
+    if unit == "row":
+        result = solver.evaluate(SCALES, y, noise)
+        found = leave_one_out(y, result.weights, result.precision)
+    else:
+        found = solver.condition(SCALES, y, noise).leave_out(labels)
+    for label in np.unique(labels):
+        out = labels == label
+        mean, covariance = conditional("exp", rows.take(~out), y[~out], noise[~out], rows.take(out))
+        np.testing.assert_allclose(found.mean[out], mean, atol=1e-6)
+        np.testing.assert_allclose(found.variance[out], covariance.diagonal() + noise[out], atol=1e-6)
+
+
+@both_solvers
+def test_joint_draws_have_the_posterior_covariance(problem, name):
+    rows, y, noise = problem
+    new = make_rows(np.random.default_rng(3), [7, 0, 7, 7, 0, 8])
+    if name == "sparse":  # its kernel is exact on the inducing points alone
+        new.x[:] = rows.x[:6]
+    mean, covariance = conditional("matern52", rows, y, noise, new)
+    posterior = make_solver(name, "matern52", rows).condition(SCALES, y, noise)
+    draws = draw(posterior, new, np.full(6, 0.1), 60_000, Shocks(np.random.default_rng(4)))
+    np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
+    np.testing.assert_allclose(np.cov(draws), covariance + 0.1 * np.eye(6), atol=0.03)
+
+
+def test_shared_shocks_couple_two_processes(problem):
+    rows, y, noise = problem
+    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3))
+    posterior = ExactSolver("se", rows).condition(local, y, noise)
+    new = make_rows(np.random.default_rng(3), [7, 7, 7])
+    first, second = (
+        draw(posterior, new, np.full(3, 0.1), 20_000, Shocks(own, np.random.default_rng(9), loading))
+        for own, loading in zip(np.random.default_rng(5).spawn(2), (1.0, 0.6), strict=True)
+    )
+    assert np.corrcoef(first[1], second[1])[0, 1] == pytest.approx(0.6, abs=0.02)
