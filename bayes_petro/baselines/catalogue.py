@@ -49,6 +49,6 @@ def make_baseline(name: str, inputs: Sequence[str], seed: int) -> Any:
         case "poroperm" if log:
             return petrophysical.PoroPerm(log, inputs.index(log))
     raise InputError(
-        f"There is no baseline '{name}' for the inputs {', '.join(inputs)}. Choose from {', '.join(LEARNERS)}, "
-        "density (needs RHOB) and poroperm (needs RHOB, NPHI or DT)."
+        f"There is no baseline '{name}' for the inputs {', '.join(inputs)}. "
+        f"Choose from {', '.join(LEARNERS)}, density (needs RHOB) and poroperm (needs RHOB, NPHI or DT)."
     )

@@ -23,7 +23,7 @@ _THREADS = ThreadpoolController()
 
 
 class GRNN(TunedRegressor):
-    """Nadaraya-Watson regression: the mean of y with weights exp(-r^2 / (2 spread^2)); the spread is searched.
+    """Nadaraya-Watson regression with weights exp(-r^2 / (2 spread^2)); the spread is searched.
 
     Above PATTERNS training rows, close rows are merged into that many weighted patterns.
     """

@@ -60,19 +60,18 @@ class BPNN(MultiOutputMixin, TunedRegressor):
 
 
 class Forest(MultiOutputMixin, TunedRegressor):
-    """A random forest; its leaf size, then its share of logs at each split, are searched.
+    """A random forest that tries half of the logs at each split; its leaf size is searched.
 
     Each tree draws at most TREE_ROWS rows. y may be (n,) or (n, outputs).
     """
 
     def _candidates(self, best: Setting | None) -> Sequence[Setting]:
-        if best is None:
-            return [{"min_samples_leaf": leaf, "max_features": 0.5} for leaf in (2, 8, 25)]
-        return [best | {"max_features": 1.0}]
+        return [{"min_samples_leaf": leaf} for leaf in (2, 5, 12, 30)]
 
     def _train(self, X: np.ndarray, y: np.ndarray, setting: Setting, final: bool) -> Any:
         return RandomForestRegressor(
             n_estimators=150 if final else 25,
+            max_features=0.5,  # searching this on a few wells made the forest worse on blind ones
             max_samples=TREE_ROWS if len(y) > TREE_ROWS else None,
             random_state=self.seed_,
             **setting,

@@ -19,6 +19,7 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter, NullLocator
 from PIL import Image
@@ -44,7 +45,7 @@ _SETTINGS: dict[Any, Any] = {
     "figure.titlesize": 11,
     "figure.labelsize": 9,
     "axes.facecolor": "white",
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.titlesize": 10,
@@ -110,7 +111,7 @@ def new_figure(
         subplot_options: passed to `Figure.subplots` (sharex, sharey, width_ratios, ...).
     """
     size = size or (min(PAGE_WIDTH, 4.8 * columns), 0.6 + 2.8 * rows)
-    figure = Figure(figsize=size, dpi=DPI, layout="none" if margins else "constrained")
+    figure = Figure(figsize=size, dpi=DPI, layout=None if margins else "constrained")
     FigureCanvasAgg(figure)
     return figure, figure.subplots(rows, columns, squeeze=False, gridspec_kw=margins, **subplot_options)
 

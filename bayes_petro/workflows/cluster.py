@@ -1,6 +1,5 @@
 """Jobs on an existing Dask cluster, through joblib's backend. Importing this needs the dask extra."""
 
-import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from importlib.metadata import PackageNotFoundError, version
@@ -66,7 +65,7 @@ class Cluster:
         )
         try:
             yield from parallel(joblib.delayed(function)(task) for task in tasks)
-        except (OSError, multiprocessing.TimeoutError) as error:
+        except OSError as error:
             raise InputError(
                 f"The Dask cluster at '{self._address}' has no workers or has stopped answering ({error}). "
                 "Start it again, then repeat the command."

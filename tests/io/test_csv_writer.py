@@ -22,7 +22,7 @@ def test_values_survive_a_round_trip(tmp_path):
         }
     )
     write_csv(frame, tmp_path / "a.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv", float_precision="round_trip"), frame)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "a.csv"), frame)
 
 
 @pytest.mark.parametrize("dtype", ["str", "object", "category"])
