@@ -88,3 +88,15 @@ def walk(steps: np.ndarray, shocks: np.ndarray) -> None:
         fresh = math.sqrt(max(1.0 - link * link, 0.0))
         for j in range(shocks.shape[1]):
             shocks[i, j] = link * shocks[i - 1, j] + fresh * shocks[i, j]
+
+
+@compiled
+def weighted_sums(steps: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each row, the sum of `columns` (n, k) over all rows, weighted by exp(-distance)."""
+    before, after = columns.copy(), np.zeros_like(columns)
+    n, k = columns.shape
+    for i in range(1, n):
+        for j in range(k):
+            before[i, j] += decay(steps[i]) * before[i - 1, j]
+            after[n - 1 - i, j] = decay(steps[n - i]) * (after[n - i, j] + columns[n - i, j])
+    return before + after

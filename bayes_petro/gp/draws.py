@@ -11,7 +11,7 @@ import numpy as np
 from bayes_petro.gp import chain
 from bayes_petro.gp.kernels import kernel_matrix
 from bayes_petro.gp.solver import Posterior, anchor_whitener, chunks
-from bayes_petro.gp.terms import Rows
+from bayes_petro.gp.terms import Rows, Scales
 from bayes_petro.gp.triangular import add_product, row_squares, times_lower
 
 
@@ -19,7 +19,7 @@ from bayes_petro.gp.triangular import add_product, row_squares, times_lower
 class Shocks:
     """Random numbers for a draw. Two processes with equally seeded `shared` generators are coupled.
 
-    Their group trends, chains and noise at the new rows then correlate by the product of their loadings.
+    Their group offsets, chains and noise at the new rows then correlate by the product of their loadings.
     """
 
     own: np.random.Generator
@@ -36,43 +36,58 @@ class Shocks:
         return values
 
 
-def draw(posterior: Posterior, rows: Rows, noise: np.ndarray, count: int, shocks: Shocks) -> np.ndarray:
-    """(m, count) joint draws at new rows, in any order, with their (m,) `noise` variance included."""
-    scales, known, rng = posterior.scales, len(posterior.rows), shocks.own
-    every = posterior.rows.join(rows)
+def draw_prior(
+    kernel: str,
+    scales: Scales,
+    anchors: np.ndarray,
+    rows: Rows,
+    noise: np.ndarray,
+    count: int,
+    shocks: Shocks,
+    known: int = 0,
+) -> np.ndarray:
+    """(n, count) prior draws, with their (n,) `noise` variance. The first `known` rows are never coupled."""
+    rng = shocks.own
 
     def independent() -> np.ndarray:
-        return np.vstack([rng.standard_normal((known, count)), shocks.coupled(len(rows), count)])
+        return np.vstack([rng.standard_normal((known, count)), shocks.coupled(len(rows) - known, count)])
 
-    order = every.order()
-    ordered = every.take(order)
+    order = rows.order()
+    ordered = rows.take(order)
     paths = independent()[order]
     chain.walk(ordered.steps / scales.chain_length, paths)
     paths *= scales.chain_sd
-    new_groups = set(np.unique(rows.group).tolist())
+    # Two targets may have different bases, so only the offsets, which come first, are coupled.
+    groups = list(dict.fromkeys(rows.group[known:].tolist()))
+    offsets = dict(zip(groups, shocks.coupled(len(groups), count), strict=True))
     for group, span in ordered.spans.items():
-        shape = (count, len(scales.group_sd))
-        coefficients = shocks.coupled(*shape) if group in new_groups else rng.standard_normal(shape)
+        coefficients = rng.standard_normal((count, len(scales.group_sd)))
+        coefficients[:, 0] = offsets.get(group, coefficients[:, 0])
         add_product(paths[span], ordered.basis[span] * scales.group_sd, coefficients)
     prior = np.empty_like(paths)
     prior[order] = paths
     del paths
 
-    add_product(prior, every.basis * scales.trend_sd, rng.standard_normal((count, len(scales.trend_sd))))
-    anchors = posterior.anchors(rows)
-    whiten = anchor_whitener(posterior.kernel, scales, anchors)
-    weights = rng.standard_normal((count, len(anchors)))
-    white = np.concatenate([posterior.noise, noise])
-    for chunk in chunks(len(every), len(anchors)):
-        features = kernel_matrix(posterior.kernel, scales, every.x[chunk], anchors)
-        times_lower(features, whiten, transposed=True)
+    add_product(prior, rows.basis * scales.trend_sd, rng.standard_normal((count, len(scales.trend_sd))))
+    whiten = anchor_whitener(kernel, scales, anchors)
+    weights, white = rng.standard_normal((count, len(anchors))), noise.copy()
+    for chunk in chunks(len(rows), len(anchors)):
+        features = times_lower(kernel_matrix(kernel, scales, rows.x[chunk], anchors), whiten, transposed=True)
         add_product(prior[chunk], features, weights)
         white[chunk] += np.maximum(scales.amplitude**2 - row_squares(features), 0.0)
     scatter = independent()
     scatter *= np.sqrt(white)[:, None]
     prior += scatter
-    del scatter
+    return prior
 
-    draws = posterior.regress(rows, posterior.y[:, None] - prior[:known])
-    draws += prior[known:]
-    return draws
+
+def draw(
+    posterior: Posterior, rows: Rows, noise: np.ndarray, count: int, shocks: Shocks
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean (m, 1) at new rows, in any order, and (m, count) joint deviations from it, `noise` included."""
+    known, every = len(posterior.rows), posterior.rows.join(rows)
+    anchors, noise = posterior.solver.anchors(rows.x), np.concatenate([posterior.noise, noise])
+    prior = draw_prior(posterior.kernel, posterior.scales, anchors, every, noise, count, shocks, known)
+    explained = posterior.regress(rows, np.column_stack([posterior.y, prior[:known]]))
+    prior[known:] -= explained[:, 1:]
+    return explained[:, :1].copy(), prior[known:]

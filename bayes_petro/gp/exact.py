@@ -109,6 +109,9 @@ class ExactSolver(Solver):
         covariance = self._covariance(scales, noise, np.zeros((len(y), len(y))))
         return _ExactPosterior(self, scales, y, noise, whitener(covariance))
 
+    def anchors(self, x: np.ndarray) -> np.ndarray:
+        return np.unique(np.vstack([self.rows.x, spread_points(x, _EXTRA_ANCHORS)]), axis=0)
+
 
 class _ExactPosterior(Posterior):
     def __init__(
@@ -161,6 +164,3 @@ class _ExactPosterior(Posterior):
             mean[block] = self.y[block] - root.T @ (root @ self._weights[block])
             variance[block] = row_squares(root.T)
         return Normal(mean, variance)
-
-    def anchors(self, rows: Rows) -> np.ndarray:
-        return np.unique(np.vstack([self.rows.x, spread_points(rows.x, _EXTRA_ANCHORS)]), axis=0)

@@ -31,12 +31,16 @@ class Solver(ABC):
     def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> "Posterior":
         """The process given y."""
 
+    @abstractmethod
+    def anchors(self, x: np.ndarray) -> np.ndarray:
+        """(a, d) inputs that carry the kernel's correlation in joint draws at the rows and at x (m, d)."""
+
 
 class Posterior(ABC):
     """A GP given its data, at one set of scales."""
 
     def __init__(self, solver: Solver, scales: Scales, y: np.ndarray, noise: np.ndarray) -> None:
-        self.kernel, self.rows = solver.kernel, solver.rows
+        self.solver, self.kernel, self.rows = solver, solver.kernel, solver.rows
         self.scales, self.y, self.noise = scales, y, noise
 
     @abstractmethod
@@ -50,10 +54,6 @@ class Posterior(ABC):
     @abstractmethod
     def leave_out(self, labels: np.ndarray) -> Normal:
         """Each y, noise included, given the rows of all other labels. No label spans two groups."""
-
-    @abstractmethod
-    def anchors(self, rows: Rows) -> np.ndarray:
-        """(a, d) inputs that carry the kernel's correlation in joint draws at `rows`."""
 
 
 def anchor_whitener(kernel: str, scales: Scales, anchors: np.ndarray) -> np.ndarray:

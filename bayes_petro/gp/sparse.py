@@ -129,6 +129,9 @@ class SparseSolver(Solver):
     def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Posterior:
         return _SparsePosterior(self, scales, y, noise)
 
+    def anchors(self, x: np.ndarray) -> np.ndarray:
+        return self.inducing
+
 
 class _Local(NamedTuple):
     """One group's kept rows, and the posterior of the shared and the group's own coefficients.
@@ -234,6 +237,3 @@ class _SparsePosterior(Posterior):
                 local = self._local(span, members[~out], targets, projected)
                 mean[members[out]], variance[members[out]] = self._normal(local, self.rows.take(members[out]))
         return Normal(mean, variance + self.noise)
-
-    def anchors(self, rows: Rows) -> np.ndarray:
-        return self._features.inducing

@@ -167,18 +167,18 @@ def test_joint_draws_have_the_posterior_covariance(problem, name):
         new.x[:] = rows.x[:6]
     mean, covariance = conditional("matern52", rows, y, noise, new)
     posterior = make_solver(name, "matern52", rows).condition(SCALES, y, noise)
-    draws = draw(posterior, new, np.full(6, 0.1), 60_000, Shocks(np.random.default_rng(4)))
+    draws = np.add(*draw(posterior, new, np.full(6, 0.1), 60_000, Shocks(np.random.default_rng(4))))
     np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
     np.testing.assert_allclose(np.cov(draws), covariance + 0.1 * np.eye(6), atol=0.03)
 
 
 def test_shared_shocks_couple_two_processes(problem):
     rows, y, noise = problem
-    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3))
+    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3), group_sd=np.array([0.4, 0, 0]))
     posterior = ExactSolver("se", rows).condition(local, y, noise)
     new = make_rows(np.random.default_rng(3), [7, 7, 7])
     first, second = (
-        draw(posterior, new, np.full(3, 0.1), 20_000, Shocks(own, np.random.default_rng(9), loading))
+        draw(posterior, new, np.full(3, 0.1), 20_000, Shocks(own, np.random.default_rng(9), loading))[1]
         for own, loading in zip(np.random.default_rng(5).spawn(2), (1.0, 0.6), strict=True)
     )
     assert np.corrcoef(first[1], second[1])[0, 1] == pytest.approx(0.6, abs=0.02)

@@ -1,0 +1,109 @@
+"""Fit one GP, by MAP or by NUTS."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from bayes_petro.errors import InputError
+from bayes_petro.evaluation.folds import inner_groups
+from bayes_petro.gp.terms import Normal
+from bayes_petro.inference.density import Density
+from bayes_petro.inference.mode import find_mode
+from bayes_petro.model.design import Design
+from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.wells.plugs import Plugs
+
+MAX_NUTS_PLUGS = 50_000
+
+# Calls a function with each tuple of arguments, perhaps in parallel, and returns the results in order.
+type Starmap = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], list[Any]]
+
+
+def in_turn(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+    return [function(*each) for each in arguments]
+
+
+def check_sampling(design: Design, sampling: Sampling) -> None:
+    if sampling.method == "nuts" and len(design.y) > MAX_NUTS_PLUGS:
+        raise InputError(
+            f"NUTS takes at most {MAX_NUTS_PLUGS:,} plugs, and there are {len(design.y):,}. Use --method map: "
+            "so many plugs leave the hyperparameters little uncertainty."
+        )
+
+
+def fit_gp(spec: ModelSpec, plugs: Plugs, sampling: Sampling, starmap: Starmap = in_turn) -> FittedGP:
+    """Fit to all of `plugs`. `starmap` runs the chains of NUTS, with the same results however it does so."""
+    design = Design(spec, plugs)
+    check_sampling(design, sampling)
+    fitted = _fit_mode(design, sampling)
+    return sample(fitted, sampling, starmap) if sampling.method == "nuts" else fitted
+
+
+def density_of(fitted: FittedGP) -> Density:
+    """The log posterior that `fitted` maximised or sampled."""
+    return Density(fitted.design.hyper, fitted.design.solver(fitted.estimate.inducing), fitted.sites)
+
+
+def sample(fitted: FittedGP, sampling: Sampling, starmap: Starmap = in_turn) -> FittedGP:
+    """Turn a MAP fit into a NUTS fit."""
+    from bayes_petro.inference.nuts import run_nuts
+
+    began = time.perf_counter()
+    draws, problem = run_nuts(fitted, sampling, starmap)
+    estimate = replace(
+        fitted.estimate,
+        theta=draws.pop("theta"),
+        plug_mean=draws.pop("plug_mean"),
+        plug_variance=draws.pop("plug_variance"),
+        stats=draws,
+        problem=problem,
+        seconds=fitted.estimate.seconds + time.perf_counter() - began,
+    )
+    return FittedGP(fitted.design, estimate)
+
+
+def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
+    began = time.perf_counter()
+    inducing = design.choose_inducing()
+    mode, density, problem = find_mode(
+        design, inducing, sampling.starts, np.random.default_rng(sampling.seed)
+    )
+    by_plug, log_posterior, sites = density.likelihood(mode).cavity, density(mode)[0], density.sites
+    del density  # with its work space
+
+    scales, noise = design.hyper.scales(mode)
+    labels = inner_groups(design.plugs)
+    posterior = design.solver(inducing).condition(scales, sites.y, noise + sites.extra)
+    by_group = sites.cavity(posterior.leave_out(labels))
+    estimate = Estimate(
+        mode=mode,
+        theta=mode[None, None],
+        inducing=inducing,
+        site_y=sites.y,
+        site_extra=sites.extra,
+        plug_mean=by_plug.mean[None, None],
+        plug_variance=by_plug.variance[None, None],
+        group_label=labels,
+        group_mean=by_group.mean,
+        group_variance=by_group.variance,
+        widening=_widening(design, by_group) if design.spec.well_terms else 1.0,
+        seconds=time.perf_counter() - began,
+        problem=problem,
+        stats={"lp": np.full((1, 1), log_posterior)},
+    )
+    return FittedGP(design, estimate)
+
+
+def _widening(design: Design, left_out: Normal) -> float:
+    """The factor on the standard deviation at which 80% intervals hold 80% of left-out training plugs.
+
+    It is never below 1: the hyperparameters have seen those plugs, which flatters the intervals.
+    """
+    z = (design.y - left_out.mean) / np.sqrt(left_out.variance)
+    misses = np.where(design.plugs.censored, np.maximum(-z, 0.0), np.abs(z))
+    return max(float(np.quantile(misses, 0.8) / ndtri(0.9)), 1.0)

@@ -1,0 +1,129 @@
+"""The posterior's mode in the log hyperparameters, where NUTS also starts.
+
+Restarts run on a pilot of the plugs. The best is refined on more of them and last on all, each time with
+the curvature learnt so far, so few gradients are paid at full size.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from bayes_petro.inference.density import Density
+from bayes_petro.model.design import Design
+from bayes_petro.model.likelihood import IGNORED, Sites, matching_sites
+
+_PILOT = 400
+_STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
+_GROWTH = 8
+_SITE_ROUNDS = 8
+_SITE_TOLERANCE = 0.02
+# Converged means that a Newton step would gain less log posterior than this.
+_GAIN = 0.01
+
+
+class Peak(NamedTuple):
+    """theta (size,), the log posterior there, the inverse curvature, and what a Newton step would gain."""
+
+    theta: np.ndarray
+    value: float
+    covariance: np.ndarray
+    gain: float
+
+
+def climb(density: Density, theta: np.ndarray, covariance: np.ndarray, tolerance: float) -> Peak:
+    """BFGS in coordinates whitened by a guess at the posterior's covariance."""
+    root = np.linalg.cholesky(covariance)
+
+    def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = density(theta + root @ step)
+        return min(-value, 1e100), -gradient @ root
+
+    options = {"gtol": np.sqrt(tolerance), "norm": 2, "maxiter": 200}
+    found = minimize(loss, np.zeros(len(theta)), jac=True, method="BFGS", options=options)
+    inverse = 0.5 * (found.hess_inv + found.hess_inv.T)
+    if not np.isfinite(inverse).all() or np.linalg.eigvalsh(inverse)[0] <= 1e-9:
+        inverse = np.eye(len(theta))
+    gain = 0.5 * found.jac @ inverse @ found.jac if found.fun < 1e100 else np.inf
+    return Peak(theta + root @ found.x, -found.fun, root @ inverse @ root.T, float(gain))
+
+
+class _Stage:
+    """Some or all of the plugs, with their sites."""
+
+    def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray, aside: np.ndarray) -> None:
+        self.y, self.censored = design.y[index], design.plugs.censored[index]
+        self.robust, self.aside = design.spec.robust, 2 * IGNORED * aside[index]
+        solver = design.solver(
+            inducing if len(index) > 1.5 * _PILOT else inducing[:0], design.rows.take(index)
+        )
+        if len(index) == len(design.y):
+            solver = design.solver(inducing)
+        self.density = Density(design.hyper, solver, Sites(self.y, self.aside))
+
+    def update_sites(self, theta: np.ndarray) -> bool:
+        """A few steps of expectation propagation at theta. False if the sites were right already."""
+        if not (self.robust or self.censored.any()):
+            return False
+        for step in range(6):
+            old, cavity = self.density.sites, self.density.likelihood(theta).cavity
+            new = matching_sites(cavity, self.y, self.censored, robust=self.robust)
+            # Each site's say, and its pull in standard deviations. Mixing these damps the update.
+            old_say, say = (
+                cavity.variance / (cavity.variance + e) for e in (old.extra, new.extra + self.aside)
+            )
+            old_pull, pull = old_say * (old.y - cavity.mean), say * (new.y - cavity.mean)
+            change = (pull - old_pull) ** 2 / cavity.variance + (say - old_say) ** 2
+            if np.sqrt(change.mean()) < _SITE_TOLERANCE:
+                return step > 0
+            say, pull = 0.8 * say + 0.2 * old_say, 0.8 * pull + 0.2 * old_pull
+            extra = np.where(self.aside, self.aside, np.clip(cavity.variance * (1 / say - 1), 0.0, IGNORED))
+            sites = Sites(np.where(self.censored, cavity.mean + pull / say, self.y), extra)
+            self.density = Density(self.density.hyper, self.density.solver, sites)
+        return True
+
+    def settle(self, peak: Peak, tolerance: float, rounds: int) -> tuple[Peak, bool]:
+        """Alternate between the sites and theta until neither moves; say whether that happened."""
+        self.update_sites(peak.theta)
+        for _ in range(rounds):
+            before, peak = peak, climb(self.density, peak.theta, peak.covariance, tolerance)
+            if peak.gain < tolerance and (peak.value - self.density(before.theta)[0] < 0.1):
+                return peak, True
+            if not self.update_sites(peak.theta) and peak.gain < tolerance:
+                return peak, True
+        return peak, False
+
+
+def _pilots(usable: np.ndarray) -> list[np.ndarray]:
+    """Growing subsets of the `usable` row numbers, each of stretches spread evenly through them."""
+    pilots, size = [], _PILOT
+    while size * (1.5 if size == _PILOT else 3) < len(usable):
+        starts = np.linspace(0, len(usable) - _STRETCH, size // _STRETCH).astype(int)
+        pilots.append(usable[(starts[:, None] + np.arange(_STRETCH)).ravel()])
+        size *= _GROWTH
+    return pilots
+
+
+def find_mode(
+    design: Design, inducing: np.ndarray, starts: int, rng: np.random.Generator
+) -> tuple[np.ndarray, Density, str]:
+    """The mode (size,), the density with its final sites, and why the search did not converge, if so."""
+    hyper = design.hyper
+    aside = np.isin(design.rows.group, [fault.group for fault in design.faults])
+    indices = [*_pilots(np.flatnonzero(~aside)), np.arange(len(aside))]
+    stage = _Stage(design, inducing, indices[0], aside)
+
+    information = np.full(hyper.size, 0.02 * len(indices[0]))
+    information[hyper.free.get("noise_sd", slice(0))] *= 20
+    guess = np.diag(1 / (information + hyper.prior_sd**-2))
+    shocks = rng.standard_normal((starts, hyper.size)) * (np.arange(starts) > 0)[:, None]
+    points = hyper.prior_mean + shocks * np.minimum(hyper.prior_sd, 1.0)
+    peak = max((climb(stage.density, point, guess, 10 * _GAIN) for point in points), key=lambda p: p.value)
+
+    for index in indices[1:]:
+        peak, _ = stage.settle(peak, 10 * _GAIN, 1)
+        # Some hyperparameters sharpen with every plug, and others hardly at all.
+        peak = peak._replace(covariance=peak.covariance * (len(stage.y) / len(index)) ** 0.7)
+        stage = _Stage(design, inducing, index, aside)
+    peak, settled = stage.settle(peak, _GAIN * max(1.0, len(aside) / 5000), _SITE_ROUNDS)
+    return peak.theta, stage.density, "" if settled else "the search for the mode did not settle"

@@ -1,0 +1,133 @@
+"""PyMC's NUTS, started at the mode with the curvature there as its metric, and run until it has converged."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pymc as pm
+from arviz_stats.base import array_stats
+from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
+from pytensor.compile import Mode
+
+from bayes_petro.inference.fit import Starmap, density_of
+from bayes_petro.inference.pymc_model import build_model
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.spec import Sampling
+
+MAX_RHAT = 1.01
+MIN_ESS = 400
+_FIRST_DRAWS = 150
+# Warm-up iterations and acceptance target of each attempt. A divergence starts the next one.
+_ATTEMPTS = ((40, 0.8), (80, 0.92), (150, 0.98))
+_STATS = {
+    "model_logp": "lp",
+    "diverging": "diverging",
+    "energy": "energy",
+    "depth": "tree_depth",
+    "tree_size": "n_steps",
+    "mean_tree_accept": "acceptance_rate",
+}
+
+type Draws = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """All that a chain needs to go on, in whichever process."""
+
+    theta: np.ndarray
+    covariance: np.ndarray
+    step_size: float
+    accept: float
+    warm_up: int
+    seed: tuple[int, ...]
+
+
+def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws]:
+    """Warm up if that is still due, then take `count` draws."""
+    hyper, density = fitted.design.hyper, density_of(fitted)
+    model = build_model(fitted.design, density)
+    point = {
+        model.rvs_to_values[model[name]].name: np.log(value)
+        for name, value in hyper.named(chain.theta).items()
+    }
+    step = pm.NUTS(
+        model=model,
+        potential=QuadPotentialFull(chain.covariance),
+        step_scale=chain.step_size * hyper.size**0.25,
+        target_accept=chain.accept,
+        max_treedepth=7,
+        # The default, 0.05, is made for a step size that may be wrong by orders of magnitude.
+        gamma=0.3,
+        initial_point=point,
+        # The graph around the solver is so small that compiling it would cost more than it saves.
+        compile_kwargs={"mode": Mode(linker="vm_nogc", optimizer="fast_compile")},
+    )
+    step.setup_chain(np.random.default_rng(chain.seed), chain.warm_up, count)
+    records = []
+    for iteration in range(chain.warm_up + count):
+        if iteration == chain.warm_up:
+            step.stop_tuning()
+        point, (stats,) = step.step(point)
+        if iteration >= chain.warm_up:
+            theta = np.hstack(list(point.values()))
+            mean, variance = (values.astype(np.float32) for values in density.likelihood(theta).cavity)
+            record = {
+                "theta": theta,
+                "plug_mean": mean,
+                "plug_variance": variance,
+                "step_size": step.step_size,
+            }
+            records.append(record | {name: stats[key] for key, name in _STATS.items()})
+    seed = (*chain.seed[:-1], chain.seed[-1] + 1)
+    later = replace(chain, theta=theta, step_size=float(step.step_size), warm_up=0, seed=seed)
+    return later, {name: np.array([record[name] for record in records]) for name in records[0]}
+
+
+def worst_diagnostics(theta: np.ndarray) -> tuple[float, float, float]:
+    """The largest R-hat and the least bulk and tail ESS of theta (chains, draws, size)."""
+    axes = {"chain_axis": 0, "draw_axis": 1}
+    return (
+        float(np.max(array_stats.rhat(theta, **axes))),
+        float(np.min(array_stats.ess(theta, method="bulk", **axes))),
+        float(np.min(array_stats.ess(theta, method="tail", prob=(0.05, 0.95), **axes))),
+    )
+
+
+def run_nuts(fitted: FittedGP, sampling: Sampling, starmap: Starmap) -> tuple[Draws, str]:
+    """Arrays (chains, draws, ...) of theta, left-out plugs and statistics; and what is wrong, if anything."""
+    mode, covariance = fitted.estimate.mode, density_of(fitted).laplace_covariance(fitted.estimate.mode)
+    rng = np.random.default_rng([sampling.seed, 1])
+    starts = rng.multivariate_normal(mode, covariance, sampling.chains, method="cholesky")
+    step_size = 0.5
+    for attempt, (warm_up, accept) in enumerate(_ATTEMPTS):
+        chains = [
+            _Chain(start, covariance, step_size, accept, warm_up, (sampling.seed, attempt, number, 0))
+            for number, start in enumerate(starts)
+        ]
+        can_retry = attempt + 1 < len(_ATTEMPTS)
+        draws: Draws = {}
+        count = min(_FIRST_DRAWS, sampling.max_draws)
+        while True:
+            chains, parts = zip(*starmap(_advance, [(fitted, chain, count) for chain in chains]), strict=True)  # type: ignore[assignment]
+            new = {name: np.stack([part[name] for part in parts]) for name in parts[0]}
+            draws = {name: np.concatenate([draws[name], new[name]], axis=1) for name in new} if draws else new
+            rhat, bulk, tail = worst_diagnostics(draws["theta"])
+            taken, divergences = draws["theta"].shape[1], int(draws["diverging"].sum())
+            mixed = rhat <= MAX_RHAT and min(bulk, tail) >= MIN_ESS
+            # A posterior far from normal mixes slowly under the mode's curvature; its own draws do better.
+            slow = attempt == 0 and taken == _FIRST_DRAWS and bulk < 0.1 * taken * sampling.chains
+            if (divergences or slow) and can_retry:
+                break
+            if mixed or taken >= sampling.max_draws:
+                problems = [f"{divergences} divergent transitions"] if divergences else []
+                if not mixed:
+                    problems.append(
+                        f"R-hat {rhat:.3f}, ESS {bulk:.0f} (bulk) and {tail:.0f} (tail) at the cap"
+                    )
+                return draws, "; ".join(problems)
+            wanted = taken * (1.1 * MIN_ESS / min(bulk, tail) - 1)
+            count = int(min(np.clip(wanted, max(50, taken // 5), taken), sampling.max_draws - taken))
+        pooled = np.atleast_2d(np.cov(draws["theta"].reshape(-1, len(mode)).T))
+        covariance, starts = 0.8 * pooled + 0.2 * covariance, draws["theta"][:, -1]
+        step_size = 0.5 * float(draws["step_size"].mean())
+    raise AssertionError("The last attempt always returns.")

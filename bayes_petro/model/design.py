@@ -1,0 +1,144 @@
+"""A specification and its training plugs, as the arrays that a solver takes."""
+
+import os
+from functools import cached_property
+
+import numpy as np
+
+from bayes_petro.errors import InputError
+from bayes_petro.gp import chain
+from bayes_petro.gp.exact import ExactSolver
+from bayes_petro.gp.solver import Solver, spread_points
+from bayes_petro.gp.sparse import SparseSolver
+from bayes_petro.gp.terms import Rows
+from bayes_petro.model.faulty_wells import Fault, find_faulty_wells
+from bayes_petro.model.hyperparameters import Hyperparameters
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.transforms import Standardiser, TargetScale, model_logs, tame
+from bayes_petro.wells.plugs import Plugs, Samples
+
+MIN_PLUGS = 10
+MAX_PLUGS = 1_000_000
+MAX_INPUTS = 50
+EXACT_UP_TO = 1_200
+# Without the depth residual, the kernel has to follow detail that inducing points cannot hold.
+EXACT_UP_TO_WITHOUT_WELL_TERMS = 3_500
+MAX_EXACT = 15_000
+_DETAIL_LENGTH = 1.0  # m
+_FAR_APART = 1e7  # m: samples without a depth are this far from each other, and so independent
+
+
+class Design:
+    """Training plugs, sorted by well and depth, standardised, with the solver that their number calls for.
+
+    Attributes:
+        plugs: the training plugs in the order of every (n,) array here.
+        y: (n,) standardised target.
+    """
+
+    def __init__(self, spec: ModelSpec, plugs: Plugs) -> None:
+        _check_plugs(plugs)
+        names, first, codes = np.unique(plugs.well, return_index=True, return_inverse=True)
+        self.wells: list[str] = names[np.argsort(first)].tolist()
+        self.plugs = plugs = plugs.take(np.lexsort((plugs.depth, first[codes])))
+        self.spec, self.scale = spec, TargetScale.of(plugs.target, spec)
+        self.hyper = Hyperparameters(spec, len(plugs.inputs), has_depth=bool(np.isfinite(plugs.depth).any()))
+        if not self.hyper.size:
+            raise InputError("Every prior is fixed. Leave at least one with a factor above 1.")
+        self.log_scaler = Standardiser.fit(model_logs(plugs, spec), robust=spec.robust)
+        values = self.scale.forward(plugs.value)
+        self.target_scaler = Standardiser.fit(values, robust=spec.robust)
+        self.y = self.target_scaler.forward(values)
+        self.rows = self._rows(plugs, _FAR_APART, tied=True)
+        if self.hyper.details:
+            self.rows.basis[:, -self.hyper.details :] = _detail(self.rows)
+        exact_up_to = EXACT_UP_TO if spec.well_terms else EXACT_UP_TO_WITHOUT_WELL_TERMS
+        automatic = "exact" if len(plugs) <= exact_up_to else "sparse"
+        self.solver_name = automatic if spec.solver == "auto" else spec.solver
+        _check_memory(len(plugs), self.solver_name, spec.inducing)
+
+    def new_rows(self, samples: Samples, *, tied: bool = True) -> Rows:
+        """Rows to predict. With `tied`, a training well's name ties the prediction to that well's core."""
+        if samples.inputs != self.plugs.inputs:
+            raise InputError(f"The model takes {', '.join(self.plugs.inputs)}, in that order.")
+        return self._rows(samples, -_FAR_APART, tied=tied)
+
+    def _rows(self, samples: Samples, gap: float, *, tied: bool) -> Rows:
+        x = self.log_scaler.forward(model_logs(samples, self.spec))
+        if self.spec.robust:
+            x = tame(x)
+        basis = np.zeros((len(x), 1 + self.hyper.slopes + self.hyper.details))
+        basis[:, 0], basis[:, 1 : 1 + self.hyper.slopes] = 1.0, x[:, : self.hyper.slopes]
+        # Wells come in runs, so naming each run is far cheaper than sorting a million strings.
+        starts = np.flatnonzero(np.r_[True, samples.well[1:] != samples.well[:-1]][: len(x)])
+        known = {name: code for code, name in enumerate(self.wells)} if tied else {}
+        codes = [
+            known.setdefault(name, len(self.wells) + len(known)) for name in samples.well[starts].tolist()
+        ]
+        group = np.repeat(np.array(codes, dtype=int), np.diff(starts, append=len(x)))
+        position = np.where(np.isnan(samples.depth), gap * np.arange(1, len(x) + 1), samples.depth)
+        return Rows(x, basis, group, position)
+
+    def choose_inducing(self) -> np.ndarray:
+        """(m, d) inducing points; none for the exact solver."""
+        return (
+            spread_points(self.rows.x, self.spec.inducing)
+            if self.solver_name == "sparse"
+            else self.rows.x[:0]
+        )
+
+    def solver(self, inducing: np.ndarray, rows: Rows | None = None) -> Solver:
+        """A fresh solver on the training rows, or on some of them."""
+        rows = self.rows if rows is None else rows
+        kernel = self.spec.kernel
+        return SparseSolver(kernel, rows, inducing) if len(inducing) else ExactSolver(kernel, rows)
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """Training wells to set aside."""
+        fluid = np.array([unit == "ohm.m" for unit in self.plugs.units])
+        return (
+            find_faulty_wells(self.rows.x, tame(self.y), self.rows.spans, fluid) if self.spec.robust else []
+        )
+
+
+def _detail(rows: Rows) -> np.ndarray:
+    """(n, d) each log less its running mean along depth.
+
+    Tool resolution and depth errors blur this part most. Giving it slopes of its own, which prediction does
+    not use, keeps it from flattening the trend.
+    """
+    steps, columns = rows.steps / _DETAIL_LENGTH, np.column_stack([rows.x, np.ones(len(rows))])
+    sums = chain.weighted_sums(steps, columns)
+    return rows.x - sums[:, :-1] / sums[:, -1:]
+
+
+def _check_plugs(plugs: Plugs) -> None:
+    where = f"{plugs.target} in the training wells ({', '.join(np.unique(plugs.well)[:8])})"
+    if len(plugs) < MIN_PLUGS:
+        raise InputError(
+            f"Only {len(plugs)} plugs have every input and {where}, and a fit needs {MIN_PLUGS}. "
+            "Add core, hold out fewer wells, or name fewer logs with --inputs."
+        )
+    if len(plugs) > MAX_PLUGS or len(plugs.inputs) > MAX_INPUTS:
+        raise InputError(
+            f"{len(plugs):,} plugs with {len(plugs.inputs)} inputs are past the limit of {MAX_PLUGS:,} plugs "
+            f"and {MAX_INPUTS} inputs. Fit each field or formation on its own."
+        )
+    if plugs.censored.all() or not np.ptp(plugs.value):
+        raise InputError(f"There is no variation in {where}, so there is nothing to fit. Check that column.")
+    for name, spread in zip(plugs.inputs, np.ptp(plugs.logs, axis=0), strict=True):
+        if not spread:
+            raise InputError(f"{name} is constant at the plugs with {where}. Leave it out with --inputs.")
+
+
+def _check_memory(plugs: int, solver: str, inducing: int) -> None:
+    # Leaving out a well holds about four such matrices at once.
+    needed = 32 * plugs * (plugs if solver == "exact" else inducing)
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 2**33
+    if needed > memory or (solver == "exact" and plugs > MAX_EXACT):
+        remedy = "Use --solver sparse" if solver == "exact" else "Use fewer --inducing points"
+        raise InputError(
+            f"The {solver} solver needs about {needed / 1e9:.0f} GB for {plugs:,} plugs; this machine has "
+            f"{memory / 1e9:.0f} GB, and exact fits stop at {MAX_EXACT:,} plugs. {remedy}."
+        )

@@ -1,0 +1,144 @@
+"""One fitted GP. A fit is a set of hyperparameter draws, and MAP is one draw."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bayes_petro.gp.solver import Posterior
+from bayes_petro.gp.terms import Normal
+from bayes_petro.model.design import Design
+from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
+from bayes_petro.model.spec import Method
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Everything that inference found, as plain arrays on the standardised scale.
+
+    Attributes:
+        mode: (size,) log hyperparameters at the posterior's mode.
+        theta: (chains, draws, size) their draws; (1, 1, size) for MAP.
+        inducing: (m, d) inducing points; none for the exact solver.
+        site_y, site_extra: (n,) the plugs as Gaussian pseudo-observations, found at the mode.
+        plug_mean, plug_variance: (chains, draws, n) each plug given all others.
+        group_label: (n,) the well or depth block with which each plug is left out.
+        group_mean, group_variance: (n,) each plug given all other wells or blocks, at the mode.
+        widening: the factor on a new well's standard deviation that gave left-out plugs their coverage.
+        problem: why the fit did not converge; empty if it did.
+        stats: (chains, draws) sampler statistics under ArviZ's names; for MAP only `lp`.
+    """
+
+    mode: np.ndarray
+    theta: np.ndarray
+    inducing: np.ndarray
+    site_y: np.ndarray
+    site_extra: np.ndarray
+    plug_mean: np.ndarray
+    plug_variance: np.ndarray
+    group_label: np.ndarray
+    group_mean: np.ndarray
+    group_variance: np.ndarray
+    widening: float
+    seconds: float
+    problem: str
+    stats: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        plain = {name: np.asarray(value) for name, value in vars(self).items() if name != "stats"}
+        return plain | {f"stats.{name}": values for name, values in self.stats.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
+        stats = {name[6:]: values for name, values in arrays.items() if name.startswith("stats.")}
+        plain = {
+            name: v if v.ndim else v.item() for name, v in arrays.items() if not name.startswith("stats.")
+        }
+        return cls(**plain, stats=stats)
+
+
+class FaultyWell(NamedTuple):
+    """`curve` (a log, or the target) misfits the well's other curves by `ratio` times the usual."""
+
+    well: str
+    curve: str
+    ratio: float
+
+
+@dataclass(frozen=True)
+class FittedGP:
+    """A GP for one target and one kernel."""
+
+    design: Design
+    estimate: Estimate
+
+    @property
+    def name(self) -> str:
+        return f"gp-{self.design.spec.kernel}"
+
+    @property
+    def method(self) -> Method:
+        return "nuts" if len(self.draws) > 1 else "map"
+
+    @property
+    def converged(self) -> bool:
+        return not self.estimate.problem
+
+    @property
+    def solver_name(self) -> str:
+        return "sparse" if len(self.estimate.inducing) else "exact"
+
+    @cached_property
+    def draws(self) -> np.ndarray:
+        """(chains * draws, size) log hyperparameters."""
+        return self.estimate.theta.reshape(-1, self.design.hyper.size)
+
+    @property
+    def sites(self) -> Sites:
+        return Sites(self.estimate.site_y, self.estimate.site_extra)
+
+    def posterior(self, theta: np.ndarray) -> tuple[Posterior, float]:
+        """The process given the plugs at one draw, and a new plug's noise variance."""
+        scales, noise = self.design.hyper.scales(theta)
+        solver = self.design.solver(self.estimate.inducing)
+        return solver.condition(scales, self.sites.y, noise + self.sites.extra), noise
+
+    def left_out(self, *, by_group: bool = False) -> Normal:
+        """Each training plug, on the target's scale, given all other plugs (chains, draws, n).
+
+        With `by_group`, given all other wells or depth blocks (1, 1, n).
+        """
+        mean, variance = self._cavity(by_group)
+        scaler = self.design.target_scaler
+        return Normal(scaler.back(mean), variance * scaler.spread**2)
+
+    def log_likelihood(self, *, by_group: bool = False) -> np.ndarray:
+        """Log densities of the plugs under `left_out`, on the target's scale."""
+        design, censored = self.design, self.design.plugs.censored
+        density = log_predictive(self._cavity(by_group), design.y, censored, robust=design.spec.robust)
+        return density - np.where(censored, 0.0, np.log(design.target_scaler.spread))
+
+    def _cavity(self, by_group: bool) -> Normal:
+        found = self.estimate
+        if by_group:
+            return Normal(found.group_mean[None, None], found.group_variance[None, None] * found.widening**2)
+        return Normal(found.plug_mean.astype(float), found.plug_variance.astype(float))
+
+    @cached_property
+    def set_aside(self) -> np.ndarray:
+        """(n,) True for the plugs of faulty wells, which have no say in the fit."""
+        return self.estimate.site_extra > IGNORED
+
+    @property
+    def faulty_wells(self) -> list[FaultyWell]:
+        plugs = self.design.plugs
+        curves = (*plugs.inputs, plugs.target)
+        return [FaultyWell(self.design.wells[f.group], curves[f.column], f.ratio) for f in self.design.faults]
+
+    @property
+    def outliers(self) -> np.ndarray:
+        """(n,) True for plugs that are more likely fractures or mistakes than not, and were weighted so."""
+        cavity = Normal(*(values.mean(axis=(0, 1)) for values in self._cavity(by_group=False)))
+        likely = outlier_probability(cavity, self.design.y, self.design.plugs.censored) > 0.5
+        return likely & ~self.set_aside & self.design.spec.robust

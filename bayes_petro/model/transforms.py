@@ -1,0 +1,79 @@
+"""Between physical units and the scales on which models work. Everything is learnt from training plugs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.wells.plugs import Samples, Target
+
+_LEAST_PERMEABILITY = 1e-9  # mD
+_LINEAR_RANGE = 2.5  # standard deviations
+
+
+@dataclass(frozen=True)
+class TargetScale:
+    """The scale on which a target is modelled and scored."""
+
+    target: Target
+    log: bool
+
+    @classmethod
+    def of(cls, target: Target, spec: ModelSpec) -> Self:
+        return cls(target, target == "permeability" and spec.log_permeability)
+
+    @property
+    def name(self) -> str:
+        return "v/v" if self.target == "porosity" else "log10 mD" if self.log else "mD"
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        return np.log10(values) if self.log else np.asarray(values, dtype=float)
+
+    def physical(self, values: np.ndarray) -> np.ndarray:
+        """In v/v or mD."""
+        return np.exp(np.log(10) * values) if self.log else values
+
+    def possible(self, values: np.ndarray) -> np.ndarray:
+        """Move what no rock could measure to the nearest value that it could."""
+        if self.target == "porosity":
+            return np.clip(values, 0.0, 1.0)
+        return np.maximum(values, self.forward(np.array(_LEAST_PERMEABILITY)))
+
+
+def model_logs(samples: Samples, spec: ModelSpec) -> np.ndarray:
+    """(n, d) logs as every model gets them: resistivities as log10, the others as they are."""
+    logs = np.array(samples.logs, dtype=float)
+    if spec.log_resistivity:
+        resistivities = [unit == "ohm.m" for unit in samples.units]
+        logs[:, resistivities] = np.log10(logs[:, resistivities])
+    return logs
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Centre and spread of each column."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, *, robust: bool) -> Self:
+        """With `robust`, the outer 2.5% at each end count as if they lay at those quantiles."""
+        spread = values.std(axis=0)
+        if robust:
+            values = np.clip(values, *np.quantile(values, [0.025, 0.975], axis=0))
+            spread = np.where(values.std(axis=0) > 1e-6 * spread, values.std(axis=0), spread)
+        return cls(values.mean(axis=0), np.where(spread > 0, spread, 1.0))
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.centre) / self.spread
+
+    def back(self, values: np.ndarray) -> np.ndarray:
+        return values * self.spread + self.centre
+
+
+def tame(standardised: np.ndarray) -> np.ndarray:
+    """Let far readings grow only logarithmically, so that a washout or a coal cannot lever the trend."""
+    inside = np.clip(standardised, -_LINEAR_RANGE, _LINEAR_RANGE)
+    return inside + 0.25 * np.arcsinh(4 * (standardised - inside))
