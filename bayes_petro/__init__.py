@@ -1,1 +1,34 @@
-"""Porosity and permeability from well logs, with Bayesian Gaussian processes."""
+"""Porosity and permeability from well logs, with Bayesian Gaussian processes.
+
+The names below are the public API. Each is imported when first used, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "compare": "workflows.compare",
+    "fit": "workflows.fit",
+    "predict": "workflows.predict",
+    "zones": "workflows.zones",
+    "diagnose": "workflows.diagnose",
+    "example_study": "workflows.example",
+    "load_study": "io.load",
+    "load_model": "model.model_file",
+    "save_model": "model.model_file",
+    "arviz_tree": "model.arviz_tree",
+    "pymc_model": "inference.pymc_model",
+    "GPRegressor": "workflows.regressor",
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,6 +5,8 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from bayes_petro.cli.compare import compare
+from bayes_petro.cli.fit import fit
 from bayes_petro.errors import InputError
 
 
@@ -25,3 +27,7 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=
 @app.callback()
 def main() -> None:
     """Porosity and permeability from well logs, with Bayesian Gaussian processes."""
+
+
+app.command()(compare)
+app.command()(fit)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from bayes_petro.errors import InputError
 from bayes_petro.evaluation.folds import inner_groups
 from bayes_petro.gp.terms import Normal
 from bayes_petro.inference.density import Density
@@ -18,8 +17,6 @@ from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.wells.plugs import Plugs
 
-MAX_NUTS_PLUGS = 50_000
-
 # Calls a function with each tuple of arguments, perhaps in parallel, and returns the results in order.
 type Starmap = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], list[Any]]
 
@@ -28,19 +25,9 @@ def in_turn(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) 
     return [function(*each) for each in arguments]
 
 
-def check_sampling(design: Design, sampling: Sampling) -> None:
-    if sampling.method == "nuts" and len(design.y) > MAX_NUTS_PLUGS:
-        raise InputError(
-            f"NUTS takes at most {MAX_NUTS_PLUGS:,} plugs, and there are {len(design.y):,}. Use --method map: "
-            "so many plugs leave the hyperparameters little uncertainty."
-        )
-
-
 def fit_gp(spec: ModelSpec, plugs: Plugs, sampling: Sampling, starmap: Starmap = in_turn) -> FittedGP:
     """Fit to all of `plugs`. `starmap` runs the chains of NUTS, with the same results however it does so."""
-    design = Design(spec, plugs)
-    check_sampling(design, sampling)
-    fitted = _fit_mode(design, sampling)
+    fitted = _fit_mode(Design(spec, plugs), sampling)
     return sample(fitted, sampling, starmap) if sampling.method == "nuts" else fitted
 
 

@@ -46,10 +46,7 @@ def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws
     """Warm up if that is still due, then take `count` draws."""
     hyper, density = fitted.design.hyper, density_of(fitted)
     model = build_model(fitted.design, density)
-    point = {
-        model.rvs_to_values[model[name]].name: np.log(value)
-        for name, value in hyper.named(chain.theta).items()
-    }
+    point = {model.rvs_to_values[model[name]].name: value for name, value in hyper.split(chain.theta).items()}
     step = pm.NUTS(
         model=model,
         potential=QuadPotentialFull(chain.covariance),
@@ -60,7 +57,7 @@ def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws
         gamma=0.3,
         initial_point=point,
         # The graph around the solver is so small that compiling it would cost more than it saves.
-        compile_kwargs={"mode": Mode(linker="vm_nogc", optimizer="fast_compile")},
+        compile_kwargs={"mode": Mode(linker="py", optimizer="merge")},
     )
     step.setup_chain(np.random.default_rng(chain.seed), chain.warm_up, count)
     records = []

@@ -12,7 +12,9 @@ from pytensor.graph.op import Op
 
 from bayes_petro.gp.draws import Shocks, draw_prior
 from bayes_petro.inference.density import Density
+from bayes_petro.inference.fit import density_of
 from bayes_petro.model.design import Design
+from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Sites
 
 
@@ -38,6 +40,11 @@ class MarginalLikelihood(Op):
         return [pt.mul(cotangents[0], outputs[1]), grad_not_implemented(self, 1, inputs[1])]
 
 
+def pymc_model(fitted: FittedGP) -> pm.Model:
+    """The model behind a fit, for `pm.sample` or anything else in PyMC."""
+    return build_model(fitted.design, density_of(fitted))
+
+
 def build_model(design: Design, density: Density) -> pm.Model:
     """The observed variable is the standardised target, with censored plugs as their pseudo-observations."""
     hyper, likelihood, rows = design.hyper, MarginalLikelihood(density), design.rows
@@ -54,7 +61,7 @@ def build_model(design: Design, density: Density) -> pm.Model:
             values.append(draw_prior(design.spec.kernel, scales, anchors, rows, noises, 1, Shocks(rng)))
         return np.reshape(values, (*batch, len(rows)))
 
-    with pm.Model(coords={"log": design.plugs.inputs, "plug": range(len(rows))}) as model:
+    with pm.Model(coords={"log": design.plugs.inputs, "plug": range(len(rows))}, check_bounds=False) as model:
         variables = [
             pm.LogNormal(
                 name,

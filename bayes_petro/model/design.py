@@ -1,6 +1,5 @@
 """A specification and its training plugs, as the arrays that a solver takes."""
 
-import os
 from functools import cached_property
 
 import numpy as np
@@ -17,15 +16,19 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import Standardiser, TargetScale, model_logs, tame
 from bayes_petro.wells.plugs import Plugs, Samples
 
-MIN_PLUGS = 10
-MAX_PLUGS = 1_000_000
-MAX_INPUTS = 50
 EXACT_UP_TO = 1_200
 # Without the depth residual, the kernel has to follow detail that inducing points cannot hold.
 EXACT_UP_TO_WITHOUT_WELL_TERMS = 3_500
-MAX_EXACT = 15_000
 _DETAIL_LENGTH = 1.0  # m
 _FAR_APART = 1e7  # m: samples without a depth are this far from each other, and so independent
+
+
+def solver_for(spec: ModelSpec, plugs: int) -> str:
+    if spec.solver != "auto":
+        return spec.solver
+    return (
+        "exact" if plugs <= (EXACT_UP_TO if spec.well_terms else EXACT_UP_TO_WITHOUT_WELL_TERMS) else "sparse"
+    )
 
 
 class Design:
@@ -37,7 +40,6 @@ class Design:
     """
 
     def __init__(self, spec: ModelSpec, plugs: Plugs) -> None:
-        _check_plugs(plugs)
         names, first, codes = np.unique(plugs.well, return_index=True, return_inverse=True)
         self.wells: list[str] = names[np.argsort(first)].tolist()
         self.plugs = plugs = plugs.take(np.lexsort((plugs.depth, first[codes])))
@@ -52,10 +54,7 @@ class Design:
         self.rows = self._rows(plugs, _FAR_APART, tied=True)
         if self.hyper.details:
             self.rows.basis[:, -self.hyper.details :] = _detail(self.rows)
-        exact_up_to = EXACT_UP_TO if spec.well_terms else EXACT_UP_TO_WITHOUT_WELL_TERMS
-        automatic = "exact" if len(plugs) <= exact_up_to else "sparse"
-        self.solver_name = automatic if spec.solver == "auto" else spec.solver
-        _check_memory(len(plugs), self.solver_name, spec.inducing)
+        self.solver_name = solver_for(spec, len(plugs))
 
     def new_rows(self, samples: Samples, *, tied: bool = True) -> Rows:
         """Rows to predict. With `tied`, a training well's name ties the prediction to that well's core."""
@@ -111,34 +110,3 @@ def _detail(rows: Rows) -> np.ndarray:
     steps, columns = rows.steps / _DETAIL_LENGTH, np.column_stack([rows.x, np.ones(len(rows))])
     sums = chain.weighted_sums(steps, columns)
     return rows.x - sums[:, :-1] / sums[:, -1:]
-
-
-def _check_plugs(plugs: Plugs) -> None:
-    where = f"{plugs.target} in the training wells ({', '.join(np.unique(plugs.well)[:8])})"
-    if len(plugs) < MIN_PLUGS:
-        raise InputError(
-            f"Only {len(plugs)} plugs have every input and {where}, and a fit needs {MIN_PLUGS}. "
-            "Add core, hold out fewer wells, or name fewer logs with --inputs."
-        )
-    if len(plugs) > MAX_PLUGS or len(plugs.inputs) > MAX_INPUTS:
-        raise InputError(
-            f"{len(plugs):,} plugs with {len(plugs.inputs)} inputs are past the limit of {MAX_PLUGS:,} plugs "
-            f"and {MAX_INPUTS} inputs. Fit each field or formation on its own."
-        )
-    if plugs.censored.all() or not np.ptp(plugs.value):
-        raise InputError(f"There is no variation in {where}, so there is nothing to fit. Check that column.")
-    for name, spread in zip(plugs.inputs, np.ptp(plugs.logs, axis=0), strict=True):
-        if not spread:
-            raise InputError(f"{name} is constant at the plugs with {where}. Leave it out with --inputs.")
-
-
-def _check_memory(plugs: int, solver: str, inducing: int) -> None:
-    # Leaving out a well holds about four such matrices at once.
-    needed = 32 * plugs * (plugs if solver == "exact" else inducing)
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 2**33
-    if needed > memory or (solver == "exact" and plugs > MAX_EXACT):
-        remedy = "Use --solver sparse" if solver == "exact" else "Use fewer --inducing points"
-        raise InputError(
-            f"The {solver} solver needs about {needed / 1e9:.0f} GB for {plugs:,} plugs; this machine has "
-            f"{memory / 1e9:.0f} GB, and exact fits stop at {MAX_EXACT:,} plugs. {remedy}."
-        )

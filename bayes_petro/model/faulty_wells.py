@@ -10,8 +10,9 @@ import numpy as np
 
 _LEAST_PLUGS = 20
 _MOST_PLUGS = 500  # of each well, evenly spaced: enough for a median
-_OUT_OF_LINE = 3.0
-_HARM = 1.02
+_CORE_OUT_OF_LINE = 3.0
+_LOG_OUT_OF_LINE = 2.5
+_HARM = 1.01
 
 
 class Fault(NamedTuple):
@@ -26,6 +27,11 @@ def _residual_map(gram: np.ndarray) -> np.ndarray:
     """Matrix that turns rows [logs, target, 1] into each column's residual on all the others."""
     precision = np.linalg.inv(gram + 1e-6 * np.eye(len(gram)))
     return (precision / precision.diagonal())[:, :-1]
+
+
+def _misfit(residuals: np.ndarray) -> np.ndarray:
+    """(2, columns) median distance of the residuals from zero, and from their own median."""
+    return np.median(np.abs([residuals, residuals - np.median(residuals, axis=0)]), axis=1)
 
 
 def _left_out_error(grams: dict[int, np.ndarray], total: np.ndarray) -> float:
@@ -56,17 +62,18 @@ def find_faulty_wells(
         total = np.sum(list(grams.values()), axis=0)
         suspects = []
         for group, gram in grams.items():
+            others = {other: grams[other] for other in grams if other != group}
             residuals = _residual_map(total - gram)
-            others = [other for other in grams if other != group]
             own, *typical = (
-                np.median(np.abs(wells[well] @ residuals), axis=0)
-                for well in [group, *others[:: 1 + len(others) // 12]]
+                _misfit(wells[well] @ residuals) for well in [group, *list(others)[:: 1 + len(others) // 12]]
             )
-            ratios = np.where([*fluid, False], 0.0, own / np.maximum(np.median(typical, axis=0), 0.02))
-            if ratios.max() > _OUT_OF_LINE:
-                rest = {other: grams[other] for other in others}
-                if _left_out_error(rest, total) > _HARM * _left_out_error(rest, total - gram):
-                    suspects.append(Fault(group, int(ratios.argmax()), float(ratios.max())))
+            size, scatter = np.where([*fluid, False], 0.0, own / np.maximum(np.median(typical, axis=0), 0.02))
+            # A log that is only shifted, as gamma rays often are, is no fault until it misleads on the core.
+            out_of_line = size[-1] > _CORE_OUT_OF_LINE or scatter[:-1].max() > _LOG_OUT_OF_LINE
+            if out_of_line and _left_out_error(others, total) > _HARM * _left_out_error(others, total - gram):
+                ratios = np.maximum(size, scatter)
+                column = int(ratios[:-1].argmax()) if ratios[:-1].max() > _LOG_OUT_OF_LINE else len(fluid)
+                suspects.append(Fault(group, column, float(ratios[column])))
         if not suspects:
             break
         faults.append(max(suspects, key=lambda fault: fault.ratio))

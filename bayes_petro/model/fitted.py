@@ -104,6 +104,10 @@ class FittedGP:
         solver = self.design.solver(self.estimate.inducing)
         return solver.condition(scales, self.sites.y, noise + self.sites.extra), noise
 
+    def measured(self, standardised: np.ndarray) -> np.ndarray:
+        """From the GP's standardised values to what a plug could measure, on the target's scale."""
+        return self.design.scale.possible(self.design.target_scaler.back(standardised))
+
     def left_out(self, *, by_group: bool = False) -> Normal:
         """Each training plug, on the target's scale, given all other plugs (chains, draws, n).
 

@@ -1,5 +1,7 @@
 """The vector that MAP and NUTS move: the logarithms of the hyperparameters that are free."""
 
+from typing import Any
+
 import numpy as np
 
 from bayes_petro.gp.terms import Evaluation, Scales
@@ -52,16 +54,17 @@ class Hyperparameters:
     def is_vector(self, name: str) -> bool:
         return name == "length" and self.spec.length_per_log
 
-    def named(self, theta: np.ndarray) -> dict[str, np.ndarray]:
-        """The free hyperparameters on their natural scale, for theta (..., size)."""
+    def split(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        """Values (..., size) by the name of their hyperparameter."""
         return {
-            name: np.exp(theta[..., span if self.is_vector(name) else span.start])
+            name: values[..., span if self.is_vector(name) else span.start]
             for name, span in self.free.items()
         }
 
     def scales(self, theta: np.ndarray) -> tuple[Scales, float]:
         """The covariance's scales, and the noise variance of a plug."""
-        value = self.fixed | {name: v if v.ndim else float(v) for name, v in self.named(theta).items()}
+        free = self.split(np.exp(theta))
+        value: dict[str, Any] = self.fixed | {name: v if v.ndim else float(v) for name, v in free.items()}
         widths = [1, self.slopes, self.details]
         scales = Scales(
             amplitude=value["amplitude"],

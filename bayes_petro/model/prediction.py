@@ -1,13 +1,12 @@
 """What a plug at each depth would measure, noise included, over the whole posterior."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bayes_petro.gp.mixture import mixture_moments, mixture_quantiles
 from bayes_petro.gp.terms import Rows
-from bayes_petro.model.blend import Blend
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.wells.plugs import Samples
 
@@ -46,7 +45,7 @@ def widening(fitted: FittedGP, rows: Rows) -> np.ndarray:
     return np.where(rows.group < len(fitted.design.wells), 1.0, fitted.estimate.widening)
 
 
-def member_components(fitted: FittedGP, rows: Rows, draws: int, variance_draws: int) -> Components:
+def components(fitted: FittedGP, rows: Rows, draws: int, variance_draws: int) -> Components:
     """One component for each of at most `draws` hyperparameter draws.
 
     Only `variance_draws` of them get their exact variance at every row. The others scale the average of
@@ -76,21 +75,17 @@ def member_components(fitted: FittedGP, rows: Rows, draws: int, variance_draws: 
     return Components(mean.T, sd.T, np.full(len(thetas), 1 / len(thetas)))
 
 
-def components(blend: Blend, rows: Rows, draws: int | None = None) -> Components:
-    """The blend's mixture. Given a number of `draws`, each of them has its exact variance."""
-    parts = [
-        member_components(member, rows, draws or PREDICTION_DRAWS, draws or _VARIANCE_DRAWS)
-        for member in blend.members
-    ]
-    return Components(
-        np.hstack([part.mean for part in parts]),
-        np.hstack([part.sd for part in parts]),
-        np.hstack([weight * part.weights for part, weight in zip(parts, blend.weights, strict=True)]),
-    )
+def _mixtures(
+    fitted: FittedGP, samples: Samples, tied: bool, draws: int | None
+) -> Iterator[tuple[slice, Components]]:
+    for start in range(0, len(samples), _ROWS_AT_ONCE):
+        chunk = slice(start, start + _ROWS_AT_ONCE)
+        rows = fitted.design.new_rows(samples.take(chunk), tied=tied)
+        yield chunk, components(fitted, rows, draws or PREDICTION_DRAWS, draws or _VARIANCE_DRAWS)
 
 
 def predict(
-    blend: Blend,
+    fitted: FittedGP,
     samples: Samples,
     levels: Sequence[float] | np.ndarray = (0.1, 0.5, 0.9),
     *,
@@ -100,25 +95,27 @@ def predict(
     """Predict at samples of any wells, in any order, in bounded memory.
 
     With `tied`, a well that has a training well's name is tied to that core. Other wells are new.
+    Given a number of `draws`, that many are used, each with its exact variance.
     """
     quantiles, physical_mean = np.empty((len(samples), len(levels))), np.empty(len(samples))
-    for start in range(0, len(samples), _ROWS_AT_ONCE):
-        chunk = slice(start, start + _ROWS_AT_ONCE)
-        mixture = components(blend, blend.design.new_rows(samples.take(chunk), tied=tied), draws)
-        quantiles[chunk] = blend.measured(mixture_quantiles(*mixture, np.asarray(levels, dtype=float)))
+    for chunk, mixture in _mixtures(fitted, samples, tied, draws):
+        quantiles[chunk] = fitted.measured(mixture_quantiles(*mixture, np.asarray(levels, dtype=float)))
         # One normal with the mixture's moments stands in here, so that no single wide draw decides a mean.
         centre, spread = mixture_moments(*mixture)
         physical_mean[chunk] = sum(
-            weight * blend.design.scale.physical(blend.measured(centre + node * spread))
+            weight * fitted.design.scale.physical(fitted.measured(centre + node * spread))
             for node, weight in zip(_NODES, _NODE_WEIGHTS, strict=True)
         )
     return Prediction(quantiles, physical_mean)
 
 
-def predict_at_mode(blend: Blend, samples: Samples) -> np.ndarray:
+def predict_moments(fitted: FittedGP, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """The (n,) mean and standard deviation on the target's scale, with no physical bounds applied."""
+    mean, sd = np.hstack([mixture_moments(*mixture) for _, mixture in _mixtures(fitted, samples, True, None)])
+    return fitted.design.target_scaler.back(mean), sd * fitted.design.target_scaler.spread
+
+
+def predict_at_mode(fitted: FittedGP, samples: Samples) -> np.ndarray:
     """(n,) a cheap central prediction on the target's scale, for asking what the model responds to."""
-    rows, mean = blend.design.new_rows(samples), np.zeros(len(samples))
-    for member, weight in zip(blend.members, blend.weights, strict=True):
-        posterior = member.posterior(member.estimate.mode)[0]
-        mean += weight * posterior.regress(rows, posterior.y[:, None])[:, 0]
-    return blend.measured(mean)
+    posterior = fitted.posterior(fitted.estimate.mode)[0]
+    return fitted.measured(posterior.regress(fitted.design.new_rows(samples), posterior.y[:, None])[:, 0])

@@ -21,14 +21,16 @@ class Prior(NamedTuple):
 
 
 # Logs and target are standardised, so sds and lengths are in their standard deviations; depth_length is in m.
+# The kernel's and the depth residual's priors are firm. Left free, the kernel recognises a training well's
+# beds by their logs, which fills gaps in that well and misleads in the next one.
 DEFAULT_PRIORS = {
-    "amplitude": Prior(0.5, 2.5),
-    "length": Prior(3.0, 2.5),
+    "amplitude": Prior(0.2, 1.1),
+    "length": Prior(1.5, 1.3),
     "shape": Prior(1.0, 2.5),
     "noise_sd": Prior(0.3, 2.0),
     "offset_sd": Prior(0.2, 2.0),
-    "depth_sd": Prior(0.25, 2.0),
-    "depth_length": Prior(2.0, 3.0),
+    "depth_sd": Prior(0.3, 1.3),
+    "depth_length": Prior(8.0, 1.3),
     "slope_sd": Prior(0.5, 1.0),
     "well_slope_sd": Prior(0.05, 1.0),
     "detail_sd": Prior(0.07, 1.0),

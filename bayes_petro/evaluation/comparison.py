@@ -1,0 +1,198 @@
+"""The result of `compare`: every model's forecasts for the held-out plugs, and the tables made from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.evaluation.folds import Fold
+from bayes_petro.evaluation.forecast import Q10, Q50, Q90, Forecast, zone_means
+from bayes_petro.evaluation.loo import LeftOut, compare_kernels
+from bayes_petro.evaluation.scores import HeldOut, within
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.wells.plugs import Plugs, Target
+from bayes_petro.wells.study import Study
+
+
+@dataclass(frozen=True)
+class ScoredModel:
+    """One model over all folds.
+
+    Attributes:
+        method: "map", "nuts" or "baseline".
+        details: for each fold, a GP's solver; for `gp`, the kernel chosen; for a baseline, its setting.
+        problems: for each fold, why the fit did not converge or failed; "" if it is sound.
+    """
+
+    forecast: Forecast
+    method: str
+    details: tuple[str, ...]
+    problems: tuple[str, ...]
+
+    @property
+    def converged(self) -> bool:
+        return not any(self.problems)
+
+
+@dataclass(frozen=True)
+class TargetComparison:
+    """One target.
+
+    Attributes:
+        plugs: all of its plugs, to which the folds' masks refer.
+        models: by name: `gp`, each kernel, `paper-gp`, then the baselines.
+        fits: each kernel, fitted to the training wells; to all wells if each was held out in turn.
+        chosen: the one of those that `fit` would choose.
+        by_plug, by_group: for each of `fits`, its training plugs left out alone, and by well or block.
+        shuffled: (n, 1 + d) `gp`'s squared errors on the held-out plugs: as they are, then with each log
+            shuffled among them.
+    """
+
+    plugs: Plugs
+    folds: list[Fold]
+    held_out: HeldOut
+    models: dict[str, ScoredModel]
+    fits: list[FittedGP]
+    chosen: FittedGP
+    by_plug: list[LeftOut]
+    by_group: list[LeftOut]
+    shuffled: np.ndarray
+    seed: int
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        rows = []
+        for name, model in self.models.items():
+            for row in self.held_out.scores(model.forecast):
+                tested = self.held_out.fold[
+                    (self.held_out.plugs.well == row["well"]) | (row["well"] == "all")
+                ]
+                folds = np.unique(tested)
+                about = {"model": name, "method": model.method}
+                about |= {"converged": not any(model.problems[fold] for fold in folds)}
+                rows.append(about | row | {"fit_seconds": model.forecast.seconds[folds].sum()})
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        plugs = self.held_out.plugs
+        known = {"well": plugs.well, "depth": plugs.depth, "observed": self.held_out.observed}
+        return pd.concat(
+            pd.DataFrame(
+                {"model": name, **known}
+                | dict(
+                    zip(("q10", "q50", "q90"), model.forecast.quantiles[:, [Q10, Q50, Q90]].T, strict=True)
+                )
+                | {"scale": self.held_out.scale.name, "censored": plugs.censored}
+            ).dropna(subset="q50")
+            for name, model in self.models.items()
+        )
+
+    @cached_property
+    def loo(self) -> pd.DataFrame:
+        return pd.concat(
+            compare_kernels(self.fits, results, by_group=by_group)
+            for by_group, results in ((True, self.by_group), (False, self.by_plug))
+        )
+
+    def best_baseline(self, score: str) -> str | None:
+        """By pooled "rmse" or "crps", among those that were scored on every plug."""
+        pooled = self.scores.query("well == 'all' and method == 'baseline' and converged")
+        return str(pooled.loc[pooled[score].idxmin(), "model"]) if len(pooled) else None
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Each model's score less the best baseline's, with a 90% block-bootstrap interval."""
+        held_out, rows = self.held_out, []
+        losses = {
+            "rmse": lambda forecast: held_out.errors(forecast.quantiles[:, Q50]) ** 2,
+            "crps": held_out.crps,
+        }
+        for score, loss in losses.items():
+            if (best := self.best_baseline(score)) is None:
+                continue
+            reference = loss(self.models[best].forecast)
+            for name in self.models:
+                own = loss(self.models[name].forecast)
+                if name != best and np.isfinite(own).any():
+                    means = held_out.resampled_means(np.column_stack([own, reference]), self.seed)
+                    means = np.sqrt(means) if score == "rmse" else means
+                    gap = _interval("difference", means[:, 0] - means[:, 1])
+                    verdict = (
+                        "better" if gap["high"] < 0 else "worse" if gap["low"] > 0 else "too close to call"
+                    )
+                    rows.append({"model": name, "score": score, "baseline": best, **gap, "verdict": verdict})
+        return pd.DataFrame(
+            rows, columns=["model", "score", "baseline", "difference", "low", "high", "verdict"]
+        )
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """The share by which `gp`'s RMSE rises when a log is shuffled, with a 90% block-bootstrap interval."""
+        rmse = np.sqrt(self.held_out.resampled_means(self.shuffled, self.seed))
+        rises = (rmse[:, 1:] / rmse[:, :1] - 1).T
+        rows = [
+            {"log": log, **_interval("rmse_rise", rise)}
+            for log, rise in zip(self.plugs.inputs, rises, strict=True)
+        ]
+        return pd.DataFrame(rows).sort_values("rmse_rise", ascending=False)
+
+    @cached_property
+    def zones(self) -> pd.DataFrame:
+        """Each scoring zone's core mean in v/v or mD, against `gp`'s. For permeability it is kh per metre."""
+        plugs, zones = self.held_out.plugs, self.held_out.zones
+        predicted, core = self.models["gp"].forecast.zone_physical_mean, zone_means(plugs.value, zones)
+        return pd.DataFrame(
+            {
+                "well": self.held_out.zone_well,
+                "top": [plugs.depth[zone].min() for zone in zones],
+                "base": [plugs.depth[zone].max() for zone in zones],
+                "plugs": [len(zone) for zone in zones],
+                "core": core,
+                **dict(zip(("q10", "q50", "q90"), predicted.T, strict=True)),
+                "inside": within(predicted, core),
+            }
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Tables over all targets. The CSV files of `bayes-petro compare` hold the same.
+
+    Attributes:
+        record: settings, seed, versions and input checksums.
+        warnings: what could not be scored for want of data.
+        failures: jobs that broke, each with its message. The rest of the run stands.
+        resumed: how many jobs were taken from an interrupted run.
+    """
+
+    study: Study
+    targets: dict[Target, TargetComparison]
+    record: dict[str, Any]
+    warnings: list[str]
+    failures: list[str]
+    resumed: int
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of scores, predictions, loo, differences, importance and zones, with a `target` column."""
+        parts = {target: getattr(result, name) for target, result in self.targets.items()}
+        return pd.concat(parts, names=["target"]).reset_index(level=0).reset_index(drop=True)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.table("scores")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return self.table("predictions")
+
+    @property
+    def loo(self) -> pd.DataFrame:
+        return self.table("loo")
+
+
+def _interval(name: str, resampled: np.ndarray) -> dict[str, float]:
+    low, high = np.quantile(resampled[1:], [0.05, 0.95])
+    return {name: resampled[0], "low": low, "high": high}

@@ -1,0 +1,49 @@
+"""What `fit` makes and `predict` uses: a GP for each target, with what is known of its origin."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bayes_petro.errors import InputError
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.wells.plugs import Target
+
+
+@dataclass(frozen=True)
+class FieldModel:
+    """Fitted GPs that share their input logs.
+
+    Attributes:
+        fits: for each target, a fit for each kernel that was kept. The first is the one that predicts.
+        coupling: ties the joint draws of porosity and permeability; 0 with one target.
+        record: settings, seed, versions, input checksums, and each core's basis under "basis".
+    """
+
+    fits: dict[Target, tuple[FittedGP, ...]]
+    coupling: float
+    record: dict[str, Any]
+
+    @property
+    def chosen(self) -> dict[Target, FittedGP]:
+        """The fit that predicts each target."""
+        return {target: fits[0] for target, fits in self.fits.items()}
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.gp().design.plugs.inputs
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        return self.gp().design.plugs.units
+
+    @property
+    def converged(self) -> bool:
+        return all(fitted.converged for fitted in self.chosen.values())
+
+    def gp(self, target: Target | None = None, kernel: str | None = None) -> FittedGP:
+        """One fit: by default the first target's, with the kernel that predicts."""
+        every = [fitted for fits in self.fits.values() for fitted in fits]
+        for fitted in every:
+            if target in (None, fitted.design.plugs.target) and kernel in (None, fitted.design.spec.kernel):
+                return fitted
+        held = ", ".join(f"{fitted.design.plugs.target} ({fitted.design.spec.kernel})" for fitted in every)
+        raise InputError(f"The model has no such fit. It holds {held}.")

@@ -1,0 +1,122 @@
+"""The model file: one netCDF with arrays and JSON, and nothing that executes."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from bayes_petro.errors import InputError
+from bayes_petro.io.atomic import atomic_path
+from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
+from bayes_petro.model.design import Design
+from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.wells.plugs import Plugs, Target
+
+FORMAT = "bayes-petro model"
+FORMAT_VERSION = 1
+_ESTIMATE_DIMS = {
+    "mode": ("parameter",),
+    "theta": (*DRAWS, "parameter"),
+    "inducing": ("point", "log"),
+    "plug_mean": (*DRAWS, "plug"),
+    "plug_variance": (*DRAWS, "plug"),
+} | dict.fromkeys(("site_y", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
+
+
+def save_model(model: FieldModel, path: Path | str) -> None:
+    """One fit's ArviZ groups stand at the root; those of several under /TARGET/KERNEL."""
+    fits = [fitted for each in model.fits.values() for fitted in each]
+    groups: dict[str, xr.Dataset] = {}
+    entries = []
+    for fitted in fits:
+        found, plugs = fitted.estimate, fitted.design.plugs
+        prefix = f"{plugs.target}/{fitted.design.spec.kernel}/" if len(fits) > 1 else ""
+        estimate = xr.Dataset({name: (dims, getattr(found, name)) for name, dims in _ESTIMATE_DIMS.items()})
+        groups |= {
+            prefix + name: group for name, group in (arviz_groups(fitted) | {"estimate": estimate}).items()
+        }
+        entries.append(
+            {
+                "prefix": prefix,
+                "target": plugs.target,
+                "spec": asdict(fitted.design.spec),
+                "stats": list(found.stats),
+                "scalars": {"widening": found.widening, "seconds": found.seconds, "problem": found.problem},
+            }
+        )
+    contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}
+    settings = json.dumps(contents | {"record": model.record})
+    attrs = {"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings}
+    groups["/"] = xr.Dataset(attrs=attrs | {"checksum": _checksum(settings, fits)})
+    with atomic_path(Path(path)) as scratch:
+        xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf")
+
+
+def load_model(path: Path | str) -> FieldModel:
+    """Read a file that `fit` wrote, with this or any earlier release."""
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(
+            f"{path}: there is no such model file. `bayes-petro fit DATA --out {path}` makes one."
+        )
+    try:
+        with xr.open_datatree(path, engine="h5netcdf") as tree:
+            return _read(tree, path)
+    except InputError:
+        raise
+    except Exception as error:  # damage shows as any of many errors of HDF5, xarray and JSON
+        raise InputError(
+            f"{path} is damaged, or is not a model file ({type(error).__name__}). Restore it, or run `fit` again."
+        ) from error
+
+
+def _read(tree: xr.DataTree, path: Path) -> FieldModel:
+    if (kind := tree.attrs.get("format", "other data")) != FORMAT:
+        raise InputError(f"{path} was not written by `bayes-petro fit`: it holds {kind}.")
+    if (version := tree.attrs["format_version"]) > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, which is newer than this release reads ({FORMAT_VERSION}). "
+            "Upgrade bayes-petro."
+        )
+    settings = json.loads(tree.attrs["settings"])
+    every = [_read_fit(tree, entry, settings) for entry in settings["fits"]]
+    if _checksum(tree.attrs["settings"], every) != tree.attrs["checksum"]:
+        raise InputError(
+            f"{path} is damaged: it does not match its checksum. Restore it, or run `fit` again."
+        )
+    fits: dict[Target, tuple[FittedGP, ...]] = {}
+    for fitted in every:
+        fits[fitted.design.plugs.target] = (*fits.get(fitted.design.plugs.target, ()), fitted)
+    return FieldModel(fits, settings["coupling"], settings["record"])
+
+
+def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> FittedGP:
+    def read(group: str, *names: str) -> dict[str, Any]:
+        return {name: tree[f"{entry['prefix']}{group}/{name}"].to_numpy() for name in names}
+
+    columns = read("constant_data", "well", "depth", "logs", "value", "censored")
+    columns["well"] = columns["well"].astype(str)
+    plugs = Plugs(
+        **columns, inputs=tuple(settings["inputs"]), units=tuple(settings["units"]), target=entry["target"]
+    )
+    stats = read("sample_stats", *entry["stats"])
+    estimate = Estimate(**read("estimate", *_ESTIMATE_DIMS), **entry["scalars"], stats=stats)
+    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs), estimate)
+
+
+def _checksum(settings: str, fits: list[FittedGP]) -> str:
+    """Over everything that a prediction depends on. HDF5 itself reads a flipped bit without complaint."""
+    digest = hashlib.sha256(settings.encode())
+    for fitted in fits:
+        plugs = fitted.design.plugs
+        digest.update(json.dumps(plugs.well.tolist()).encode())
+        estimate = [getattr(fitted.estimate, name) for name in _ESTIMATE_DIMS]
+        for values in (plugs.depth, plugs.logs, plugs.value, plugs.censored, *estimate):
+            digest.update(np.ascontiguousarray(values, dtype="<f8").tobytes())
+    return digest.hexdigest()
