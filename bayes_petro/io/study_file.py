@@ -1,0 +1,175 @@
+"""The study file: its keys, and messages for the ones that are wrong."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    ValidationError,
+    model_validator,
+)
+
+from bayes_petro.errors import InputError
+from bayes_petro.io.formats import check_file
+from bayes_petro.io.sheet import read_text
+from bayes_petro.wells.matching import MAX_SHIFT
+from bayes_petro.wells.mnemonics import ALIASES, standard_name
+from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
+
+FORMAT = 1
+_DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops")
+
+
+def _nearest(key: str, valid: Iterable[str]) -> str:
+    by_lower = {name.lower(): name for name in valid}
+    nearest = difflib.get_close_matches(key.lower(), by_lower, n=1, cutoff=0)[0]
+    return f'"{key}" is not a key here. The nearest is "{by_lower[nearest]}"; all are: {", ".join(by_lower.values())}'
+
+
+def _keys(*valid: str) -> AfterValidator:
+    def check(table: dict[str, str]) -> dict[str, str]:
+        known = {name.lower(): name for name in valid}
+        checked = {}
+        for key, value in table.items():
+            name = known.get(key.lower()) or standard_name(key)
+            if name not in valid:
+                raise ValueError(_nearest(key, valid))
+            checked[name] = value
+        return checked
+
+    return AfterValidator(check)
+
+
+def _check_units(units: dict[str, str]) -> dict[str, str]:
+    for name, unit in units.items():
+        accepted = METRES if name in _DEPTH_UNIT_KEYS else QUANTITIES[name].factors
+        if canonical_unit(unit) not in accepted:
+            raise ValueError(f'"{unit}" is not a unit of {name}. Use one of {", ".join(accepted)}')
+    return units
+
+
+def _rising(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] >= pair[1]:
+        raise ValueError("put the smaller number first")
+    return pair
+
+
+_AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_Range = Annotated[tuple[float, float], AfterValidator(_rising)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(_nearest(key, cls.model_fields))
+        return table
+
+
+class BadHole(_Table):
+    washout_in: PositiveFloat | None = None
+    bit_size_in: PositiveFloat | None = None
+    drho: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> "BadHole":
+        if self.washout_in is None and self.drho is None:
+            raise ValueError("give washout_in, drho or both")
+        return self
+
+
+class Stress(_Table):
+    porosity: Annotated[float, Field(gt=0, le=1.2)] = 1.0
+    permeability: PositiveFloat = 1.0
+    permeability_exponent: Annotated[float, Field(gt=0, le=3)] = 1.0
+
+
+class Settings(_Table):
+    """Keys that may stand at the top, for every well, or in one well."""
+
+    tops: str | None = None
+    columns: Annotated[dict[str, str], _keys("well", "depth", "base", "run", "porosity", "permeability")] = {}
+    curves: Annotated[dict[str, str], _keys("well", "depth", *ALIASES)] = {}
+    units: Annotated[dict[str, str], _keys(*_DEPTH_UNIT_KEYS, *QUANTITIES), AfterValidator(_check_units)] = {}
+    basis: Annotated[dict[str, str], _keys("porosity", "permeability")] = {}
+    null: Annotated[list[float | str], _AsList] = []
+    detection_limit: PositiveFloat | None = None
+    depth_range_m: _Range | None = None
+    match: bool | None = None
+    max_shift_m: Annotated[float, Field(gt=0, le=50)] = MAX_SHIFT
+    stress: Stress | None = None
+    bad_hole: BadHole | None = None
+    normalise_gr: _Range | None = None
+    sp_baseline_m: Annotated[float, Field(ge=1, le=1e5)] | None = None
+
+
+class WellEntry(Settings):
+    name: Annotated[str, Field(min_length=1)]
+    logs: Annotated[list[str], _AsList, Field(min_length=1)]
+    core: Annotated[list[str], _AsList] = []
+    alias: str = ""
+    sheet: str | None = None
+    shift_m: float | dict[str, float] | None = None
+
+
+class StudyFile(Settings):
+    format: Literal[1] = 1
+    shifts: str | None = None
+    well: Annotated[list[WellEntry], _AsList, Field(min_length=1)]
+
+    def wells(self) -> list[WellEntry]:
+        """The wells, with the keys at the top filled in. Tables such as `units` are merged key by key."""
+        filled = []
+        for entry in self.well:
+            inherited = {}
+            for key in self.model_fields_set & Settings.model_fields.keys():
+                shared = getattr(self, key)
+                if isinstance(shared, dict):
+                    inherited[key] = shared | getattr(entry, key)
+                elif key not in entry.model_fields_set:
+                    inherited[key] = shared
+            filled.append(entry.model_copy(update=inherited))
+        return filled
+
+
+def read_study_file(path: Path) -> StudyFile:
+    check_file(path, megabytes=5)
+    try:
+        document = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'{path} is not valid TOML: {error}. Put text in straight quotes ("a.las") and write paths with / '
+            "or in single quotes."
+        ) from None
+    if document.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"{path} has format = {document['format']!r}, and this release reads {FORMAT}. Upgrade bayes-petro."
+        )
+    try:
+        return StudyFile.model_validate(document)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = [
+            f"number {part + 1}" if isinstance(part, int) else part
+            for part in problem["loc"]
+            if part != "float"
+        ]
+        message = (
+            "this key is required; add it"
+            if problem["type"] == "missing"
+            else problem["msg"].removeprefix("Value error, ")
+        )
+        where = f", {' '.join(place)}" if place else ""
+        raise InputError(f"{path}{where}: {message}.") from None

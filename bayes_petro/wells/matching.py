@@ -1,0 +1,205 @@
+"""Shift each core run to log depth, against a raw porosity-sensitive log.
+
+Plain correlation finds false matches, because neighbouring plugs are not independent and a short run fits
+somewhere by chance. So each shift is scored by a regression of core on log whose errors are correlated
+along depth, weighed by a prior that favours small shifts and against the chance of no relation at all.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bayes_petro.errors import InputError
+from bayes_petro.wells.names import squeeze
+from bayes_petro.wells.sampling import depth_step, sample_at
+from bayes_petro.wells.well import Core, Note, RunShift, Well
+
+MAX_SHIFT = 6.0  # m
+# In order of preference, with the sign of each log's response to porosity.
+MATCH_LOGS = {"RHOB": -1.0, "DT": 1.0, "NPHI": 1.0}
+FEWEST_PLUGS = 8
+CONFIDENT = 0.95
+_GRID_STEP = 0.05  # m
+_NEAR = 0.5  # m; shifts this close are one answer
+_PRIOR_SCALE = 1.5  # m, of a Cauchy prior
+_ERROR_LENGTHS = (0.01, 0.15, 0.3, 0.6, 1.2, 2.5, 5.0)  # m
+_WORTH_MOVING = 3.0  # the log-likelihood that a shift must gain over none
+_ADJOINS = 1.5  # m
+_RUN_GAP = 1.5  # m
+_LONGEST_RUN = 60.0  # m; no core barrel is longer
+
+
+def match_core(
+    well: Well,
+    notes: list[Note],
+    *,
+    given: float | Mapping[str, float] | None = None,
+    automatic: bool = True,
+    max_shift: float = MAX_SHIFT,
+) -> Well:
+    """The well with its core at log depth. `given` shifts (m), for the well or by run, win."""
+    core = well.core
+    assert core is not None
+    runs = label_runs(core)
+    members = {run: runs == run for run in dict.fromkeys(runs[np.argsort(core.driller_depth)])}
+    stated = _given_by_run(given, list(members), well.name)
+    shifts = []
+    for run, rows in members.items():
+        depth = core.driller_depth[rows]
+        blank = RunShift(run, float(depth.min()), float(depth.max()), len(depth), 0.0, "given", "not matched")
+        if run in stated:
+            blank = replace(blank, shift=stated[run], reason="given by the user")
+        shifts.append(_match_run(well, rows, blank, max_shift, search=automatic and run not in stated))
+    shifts = [_follow_neighbour(shift, shifts) if shift.status == "uncertain" else shift for shift in shifts]
+    depth = core.driller_depth.copy()
+    for shift in shifts:
+        depth[members[shift.run]] += shift.shift
+        text = f"Core run {shift.run} ({shift.top:.2f} to {shift.base:.2f} m) is shifted {shift.shift:+.2f} m"
+        level = "warning" if shift.status == "uncertain" else "info"
+        notes.append(Note(level, well.name, f"{text}: {shift.status}, {shift.reason}."))  # type: ignore[arg-type]
+    return replace(well, core=replace(core, depth=depth, run=runs, row=None, shifts=tuple(shifts)))
+
+
+def label_runs(core: Core) -> np.ndarray:
+    """(n,) the lab's run labels; where there are none, numbers for the stretches between depth gaps."""
+    runs = core.run.copy()
+    rows = np.flatnonzero(runs == "")
+    if not len(rows):
+        return runs
+    rows = rows[np.argsort(core.driller_depth[rows], kind="stable")]
+    depth = core.driller_depth[rows]
+    starts = np.flatnonzero(np.diff(depth) > max(_RUN_GAP, 4 * depth_step(depth))) + 1
+    pieces = [
+        piece
+        for stretch in np.split(rows, starts)
+        for piece in np.array_split(stretch, int(np.ptp(core.driller_depth[stretch]) // _LONGEST_RUN) + 1)
+    ]
+    prefix = "" if len(rows) == len(runs) else "unnumbered "
+    for number, piece in enumerate(pieces, 1):
+        runs[piece] = f"{prefix}{number}"
+    return runs
+
+
+def _given_by_run(given: float | Mapping[str, float] | None, runs: list[str], well: str) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        return {} if given is None else dict.fromkeys(runs, given)
+    known = {squeeze(run): run for run in runs}
+    for run in given:
+        if squeeze(run) not in known:
+            raise InputError(
+                f'A shift is given for core run "{run}", but the runs of well {well} are {", ".join(runs)}.'
+            )
+    return {known[squeeze(run)]: shift for run, shift in given.items()}
+
+
+def core_signal(core: Core, rows: np.ndarray) -> tuple[str, np.ndarray]:
+    """What is matched in these rows, and its values: porosity, or log10 permeability where that is far fuller."""
+    porosity, permeability = core.porosity[rows], np.log10(core.permeability[rows])
+    if 2 * np.isfinite(porosity).sum() >= np.isfinite(permeability).sum():
+        return "porosity", porosity
+    return "log10 permeability", permeability
+
+
+def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *, search: bool) -> RunShift:
+    assert well.core is not None
+    depth, signal = well.core.driller_depth[rows], core_signal(well.core, rows)[1]
+    # Plugs at one depth count once.
+    depth, place = np.unique(depth[np.isfinite(signal)].round(3), return_inverse=True)
+    signal = np.bincount(place, signal[np.isfinite(signal)]) / np.bincount(place)
+    steps = int(max_shift / _GRID_STEP + 1e-9)
+    grid = np.round(np.arange(-steps, steps + 1) * _GRID_STEP, 2)
+    unmatched = replace(run, status="uncertain") if search else run
+    if len(depth) < FEWEST_PLUGS or np.ptp(signal) == 0:
+        return replace(unmatched, reason="too few distinct plugs to match") if search else run
+    found = _matching_log(well, depth, np.append(grid, run.shift))
+    if found is None:
+        return replace(unmatched, reason="no density, sonic or neutron log covers it") if search else run
+    name, readings = found
+    run = replace(run, log=name, r_before=_correlation(signal, readings[steps]))
+    if not search:
+        return replace(run, r_after=_correlation(signal, readings[-1]))
+    evidence = log_evidence(depth, signal, readings[:-1])
+    log_prior = -np.log1p((grid / _PRIOR_SCALE) ** 2)
+    log_weight = evidence + log_prior - np.logaddexp.reduce(log_prior)
+    best = int(np.argmax(log_weight))
+    near = np.abs(grid - grid[best]) <= _NEAR + 1e-9
+    total = np.logaddexp(np.logaddexp.reduce(log_weight), 0.0)  # no relation has even prior odds
+    run = replace(
+        run, probability=float(np.exp(np.logaddexp.reduce(log_weight[near]) - total)), r_after=run.r_before
+    )
+    if run.probability < CONFIDENT or (steps and best in (0, len(grid) - 1)):
+        doubt = (
+            "is at the search limit"
+            if run.probability >= CONFIDENT
+            else f"has a probability of only {run.probability:.2f}"
+        )
+        return replace(
+            run, status="uncertain", reason=f"the best match with {name}, {grid[best]:+.2f} m, {doubt}"
+        )
+    if evidence[best] - evidence[steps] < _WORTH_MOVING or abs(grid[best]) <= _GRID_STEP:
+        return replace(
+            run, status="aligned", reason=f"no shift fits {name} clearly better (r {run.r_before:.2f})"
+        )
+    after = _correlation(signal, readings[best])
+    reason = f"r with {name} goes from {run.r_before:.2f} to {after:.2f}"
+    return replace(run, shift=float(grid[best]), status="matched", r_after=after, reason=reason)
+
+
+def _matching_log(well: Well, depth: np.ndarray, shifts: np.ndarray) -> tuple[str, np.ndarray] | None:
+    """The first log that covers the run, and its signed readings (shifts, plugs)."""
+    at = depth + shifts[:, None]
+    around = (well.depth > at.min() - 2) & (well.depth < at.max() + 2)
+    for name, sign in MATCH_LOGS.items():
+        if name in well.curves and around.any():
+            readings = sample_at(well.depth[around], well.curves[name].values[around], at.ravel()).reshape(
+                at.shape
+            )
+            if np.isfinite(readings).mean(axis=1).max() >= 0.6 and np.nanstd(readings) > 1e-9:
+                return name, sign * readings
+    return None
+
+
+def log_evidence(depth: np.ndarray, signal: np.ndarray, readings: np.ndarray) -> np.ndarray:
+    """(shifts,) log Bayes factors that `signal` (n,) rises with `readings` (shifts, n), against no relation.
+
+    The errors have correlation exp(-distance / length), averaged over lengths; the slope has Zellner's
+    unit-information prior. A missing reading takes the mean, so every shift is judged on the same plugs.
+    """
+    n = len(depth)
+    present = np.isfinite(readings)
+    mean = np.where(present, readings, 0).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
+    series = np.vstack([np.ones(n), signal, np.where(present, readings - mean[:, None], 0)])
+    related, unrelated = [], []
+    for length in _ERROR_LENGTHS:
+        rho = np.append(0.0, np.exp(-np.diff(depth) / length))
+        spread = np.sqrt(1 - rho**2)
+        white = (series - rho * np.roll(series, 1, axis=1)) / spread
+        ones = white[0]
+        white = white[1:] - np.outer(white[1:] @ ones, ones) / (ones @ ones)
+        y, x = white[0], white[1:]
+        r2 = np.maximum(x @ y, 0) ** 2 / np.maximum((x * x).sum(axis=1) * (y @ y), 1e-300)
+        unrelated.append(-np.log(spread).sum() - np.log(ones @ ones) / 2 - (n - 1) / 2 * np.log(y @ y))
+        related.append(unrelated[-1] + (n - 2) / 2 * np.log1p(n) - (n - 1) / 2 * np.log1p(n * (1 - r2)))
+    return np.logaddexp.reduce(related, axis=0) - np.logaddexp.reduce(unrelated)
+
+
+def _correlation(signal: np.ndarray, readings: np.ndarray) -> float:
+    present = np.isfinite(readings)
+    if present.sum() < 3 or np.ptp(readings[present]) == 0 or np.ptp(signal[present]) == 0:
+        return np.nan
+    return float(np.corrcoef(signal[present], readings[present])[0, 1])
+
+
+def _follow_neighbour(run: RunShift, runs: list[RunShift]) -> RunShift:
+    """An uncertain run goes with the nearest settled run that it adjoins, or else stays."""
+    gaps = [
+        (max(other.top - run.base, run.top - other.base), i)
+        for i, other in enumerate(runs)
+        if other.status != "uncertain"
+    ]
+    if not gaps or min(gaps)[0] > _ADJOINS:
+        return replace(run, reason=f"{run.reason}; left where it was")
+    neighbour = runs[min(gaps)[1]]
+    reason = f"{run.reason}; moved with run {neighbour.run}, which it adjoins"
+    return replace(run, shift=neighbour.shift, r_after=np.nan, reason=reason)
