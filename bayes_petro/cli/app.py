@@ -7,6 +7,7 @@ from typer.core import TyperGroup
 
 from bayes_petro.cli.compare import compare
 from bayes_petro.cli.fit import fit
+from bayes_petro.cli.t2 import t2
 from bayes_petro.errors import InputError
 
 
@@ -31,3 +32,4 @@ def main() -> None:
 
 app.command()(compare)
 app.command()(fit)
+app.add_typer(t2, name="t2")

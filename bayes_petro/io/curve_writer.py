@@ -101,7 +101,7 @@ def _write_las(path: Path, well: Well, curves: Sequence[OutputCurve], provenance
 
 def _rounded(values: np.ndarray, digits: int) -> np.ndarray:
     """Values to `digits` significant digits, so that they print short. Infinities become NaN."""
-    values = np.where(np.isfinite(values), values, np.nan)
+    values = np.where(np.isfinite(values), values, np.nan).astype(float, copy=False)
     size = np.floor(np.log10(np.abs(values), where=np.abs(values) > 0, out=np.zeros(len(values))))
     decimals = np.clip(digits - 1 - size, 0, _MOST_DECIMALS).astype(np.intp)
     scale = (10.0 ** np.arange(_MOST_DECIMALS + 1))[decimals]
