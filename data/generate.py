@@ -74,7 +74,7 @@ def rock(
     # Kozeny-Carman above a percolation threshold, with clay narrowing the pores.
     connected = np.clip(porosity - 0.015, 0.005, None)
     permeability = (
-        1250 * connected**3 / (1 - connected) ** 2 * 10 ** (-0.9 * clay**2 + 0.1 * wander(rng, n, 0.8))
+        800 * connected**3 / (1 - connected) ** 2 * 10 ** (-0.9 * clay**2 + 0.1 * wander(rng, n, 0.8))
     )
     return {"clay": clay, "cement": cement, "porosity": porosity, "permeability": permeability}
 
@@ -89,7 +89,7 @@ def tool_responses(
     def logged(response: np.ndarray, resolution: float, noise: float) -> np.ndarray:
         return gaussian_filter1d(response, resolution / FINE_STEP) + noise * wander(rng, n, 0.08)
 
-    slowness = 55.5 + 185 * porosity + 38 * clay * (1 - cement)  # time average, in soft rock
+    slowness = 55.5 + 215 * porosity + 17 * clay * (1 - cement)  # time average, in soft rock
     water = np.clip(0.78 + 0.3 * clay + 0.07 * wander(rng, n, 4.0), 0.5, 1)
     conductivity = (porosity + 0.05) ** 2 * water**2 / 0.11 + 0.38 * clay * water * (1 - cement)  # Simandoux
     return {

@@ -6,7 +6,10 @@ import typer
 from typer.core import TyperGroup
 
 from bayes_petro.cli.compare import compare
+from bayes_petro.cli.example import example
 from bayes_petro.cli.fit import fit
+from bayes_petro.cli.inspect import inspect
+from bayes_petro.cli.match import match
 from bayes_petro.cli.t2 import t2
 from bayes_petro.errors import InputError
 
@@ -33,3 +36,6 @@ def main() -> None:
 app.command()(compare)
 app.command()(fit)
 app.add_typer(t2, name="t2")
+app.command()(inspect)
+app.command()(match)
+app.command()(example)

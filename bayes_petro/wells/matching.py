@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+from scipy.special import ndtri
 
 from bayes_petro.errors import InputError
 from bayes_petro.wells.names import squeeze
@@ -19,11 +21,13 @@ MAX_SHIFT = 6.0  # m
 # In order of preference, with the sign of each log's response to porosity.
 MATCH_LOGS = {"RHOB": -1.0, "DT": 1.0, "NPHI": 1.0}
 FEWEST_PLUGS = 8
-CONFIDENT = 0.95
+CONFIDENT = 0.8
 _GRID_STEP = 0.05  # m
 _NEAR = 0.5  # m; shifts this close are one answer
 _PRIOR_SCALE = 1.5  # m, of a Cauchy prior
-_ERROR_LENGTHS = (0.01, 0.15, 0.3, 0.6, 1.2, 2.5, 5.0)  # m
+_ERROR_LENGTHS = (0.3, 1.0, 3.0)  # m
+_CORRELATED_SHARES = (0.0, 0.25, 0.5, 0.75, 0.95)
+_MOST_POINTS = 500
 _WORTH_MOVING = 3.0  # the log-likelihood that a shift must gain over none
 _ADJOINS = 1.5  # m
 _RUN_GAP = 1.5  # m
@@ -104,9 +108,7 @@ def core_signal(core: Core, rows: np.ndarray) -> tuple[str, np.ndarray]:
 def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *, search: bool) -> RunShift:
     assert well.core is not None
     depth, signal = well.core.driller_depth[rows], core_signal(well.core, rows)[1]
-    # Plugs at one depth count once.
-    depth, place = np.unique(depth[np.isfinite(signal)].round(3), return_inverse=True)
-    signal = np.bincount(place, signal[np.isfinite(signal)]) / np.bincount(place)
+    depth, signal = _thin(depth[np.isfinite(signal)], signal[np.isfinite(signal)])
     steps = int(max_shift / _GRID_STEP + 1e-9)
     grid = np.round(np.arange(-steps, steps + 1) * _GRID_STEP, 2)
     unmatched = replace(run, status="uncertain") if search else run
@@ -119,7 +121,9 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
     run = replace(run, log=name, r_before=_correlation(signal, readings[steps]))
     if not search:
         return replace(run, r_after=_correlation(signal, readings[-1]))
-    evidence = log_evidence(depth, signal, readings[:-1])
+    # Tight streaks show best in the values, and stray plugs do least harm to the ranks.
+    ranks = ndtri((pd.Series(signal).rank().to_numpy() - 0.5) / len(signal))
+    evidence = log_evidence(depth, np.vstack([signal, ranks]), readings[:-1]).mean(axis=0)
     log_prior = -np.log1p((grid / _PRIOR_SCALE) ** 2)
     log_weight = evidence + log_prior - np.logaddexp.reduce(log_prior)
     best = int(np.argmax(log_weight))
@@ -146,6 +150,14 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
     return replace(run, shift=float(grid[best]), status="matched", r_after=after, reason=reason)
 
 
+def _thin(depth: np.ndarray, signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Plugs at one depth count once, and a densely sampled run is averaged down to a few hundred points."""
+    distinct, place = np.unique(depth.round(3), return_inverse=True)
+    place //= len(distinct) // _MOST_POINTS + 1
+    count = np.bincount(place)
+    return np.bincount(place, depth) / count, np.bincount(place, signal) / count
+
+
 def _matching_log(well: Well, depth: np.ndarray, shifts: np.ndarray) -> tuple[str, np.ndarray] | None:
     """The first log that covers the run, and its signed readings (shifts, plugs)."""
     at = depth + shifts[:, None]
@@ -160,28 +172,31 @@ def _matching_log(well: Well, depth: np.ndarray, shifts: np.ndarray) -> tuple[st
     return None
 
 
-def log_evidence(depth: np.ndarray, signal: np.ndarray, readings: np.ndarray) -> np.ndarray:
-    """(shifts,) log Bayes factors that `signal` (n,) rises with `readings` (shifts, n), against no relation.
+def log_evidence(depth: np.ndarray, signals: np.ndarray, readings: np.ndarray) -> np.ndarray:
+    """(k, shifts) log Bayes factors that each of `signals` (k, n) rises with `readings` (shifts, n).
 
-    The errors have correlation exp(-distance / length), averaged over lengths; the slope has Zellner's
-    unit-information prior. A missing reading takes the mean, so every shift is judged on the same plugs.
+    The errors are plug scatter plus a part with correlation exp(-distance / length), averaged over lengths
+    and shares; the slope has Zellner's unit-information prior. A missing reading takes the mean, so every
+    shift is judged on the same plugs.
     """
-    n = len(depth)
+    k, n = signals.shape
     present = np.isfinite(readings)
     mean = np.where(present, readings, 0).sum(axis=1) / np.maximum(present.sum(axis=1), 1)
-    series = np.vstack([np.ones(n), signal, np.where(present, readings - mean[:, None], 0)])
+    series = np.vstack([np.ones(n), signals, np.where(present, readings - mean[:, None], 0)])
     related, unrelated = [], []
     for length in _ERROR_LENGTHS:
-        rho = np.append(0.0, np.exp(-np.diff(depth) / length))
-        spread = np.sqrt(1 - rho**2)
-        white = (series - rho * np.roll(series, 1, axis=1)) / spread
-        ones = white[0]
-        white = white[1:] - np.outer(white[1:] @ ones, ones) / (ones @ ones)
-        y, x = white[0], white[1:]
-        r2 = np.maximum(x @ y, 0) ** 2 / np.maximum((x * x).sum(axis=1) * (y @ y), 1e-300)
-        unrelated.append(-np.log(spread).sum() - np.log(ones @ ones) / 2 - (n - 1) / 2 * np.log(y @ y))
-        related.append(unrelated[-1] + (n - 2) / 2 * np.log1p(n) - (n - 1) / 2 * np.log1p(n * (1 - r2)))
-    return np.logaddexp.reduce(related, axis=0) - np.logaddexp.reduce(unrelated)
+        variances, axes = np.linalg.eigh(np.exp(-np.abs(depth[:, None] - depth) / length))
+        rotated = series @ axes
+        for share in _CORRELATED_SHARES:
+            spread = np.sqrt(share * variances + 1 - share)
+            ones, white = rotated[0] / spread, rotated[1:] / spread
+            white -= np.outer(white @ ones, ones) / (ones @ ones)
+            y, x = white[:k], white[k:]
+            total = (y * y).sum(axis=1, keepdims=True)
+            r2 = np.maximum(y @ x.T, 0) ** 2 / np.maximum(total * (x * x).sum(axis=1), 1e-300)
+            unrelated.append(-np.log(spread).sum() - np.log(ones @ ones) / 2 - (n - 1) / 2 * np.log(total))
+            related.append(unrelated[-1] + (n - 2) / 2 * np.log1p(n) - (n - 1) / 2 * np.log1p(n * (1 - r2)))
+    return np.logaddexp.reduce(related, axis=0) - np.logaddexp.reduce(unrelated, axis=0)
 
 
 def _correlation(signal: np.ndarray, readings: np.ndarray) -> float:

@@ -15,7 +15,9 @@ def example_study() -> Path:
 def write_example(folder: str | Path) -> Path:
     """Copy the example into `folder`, and return the copy's study file. No edited file is replaced."""
     folder, study = Path(folder), example_study()
-    contents = {folder / file.name: file.read_bytes() for file in sorted(study.parent.iterdir()) if file.is_file()}
+    contents = {
+        folder / file.name: file.read_bytes() for file in sorted(study.parent.iterdir()) if file.is_file()
+    }
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} exists and differs from the example's. Choose a new or empty folder.")

@@ -1,0 +1,20 @@
+"""The `example` command."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bayes_petro.cli.terminal import print_text
+
+
+def example(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")]) -> None:
+    """Write a study of two synthetic wells, to try the commands on and to copy for your own wells."""
+    from bayes_petro.workflows.example import write_example
+
+    study = shlex.quote(str(write_example(folder)))
+    print_text(
+        f"Wrote two synthetic wells to {folder}. They show the workflow and are no evidence of accuracy."
+    )
+    print_text(f"Next:\n  bayes-petro inspect {study}\n  bayes-petro compare {study} --test B")

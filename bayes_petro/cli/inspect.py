@@ -1,0 +1,68 @@
+"""The `inspect` command."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bayes_petro.cli.options import DataFiles, Example, data_paths
+from bayes_petro.cli.terminal import print_table, print_text
+
+if TYPE_CHECKING:
+    from bayes_petro.wells.well import Well
+
+_SPANS_SHOWN = 4
+
+
+def inspect(
+    data: DataFiles = None,
+    example: Example = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a list with an object for each well.")
+    ] = False,
+    inputs: Annotated[
+        str, typer.Option(help="Count the plugs for these logs.", metavar="GR,DT,...", show_default=False)
+    ] = "",
+    detection_limit: Annotated[
+        float | None, typer.Option(help="Treat permeability at or below this as censored.", metavar="MD")
+    ] = None,
+) -> None:
+    """Show what was read, how it was understood, and every row dropped with the reason."""
+    from bayes_petro.workflows.inspect import inspect as run
+
+    found = run(
+        data_paths(data, example), inputs=inputs.split(",") if inputs else (), detection_limit=detection_limit
+    )
+    if as_json:
+        typer.echo(json.dumps(found.records(), indent=2))
+    else:
+        for well in found.study.wells:
+            print_table(found.curves(well), _title(well))
+        if len(rows := found.rows()):
+            rows["lines"] = rows["lines"].map(_first_spans)
+            print_table(rows, f"Rows used and dropped, with the inputs {', '.join(found.inputs) or '(none)'}")
+        for note in found.notes:
+            if note.level == "info":
+                print_text(str(note))
+    for note in found.notes:
+        if note.level == "warning":
+            print_text(f"Warning: {note}", "yellow", stderr=as_json)
+
+
+def _title(well: "Well") -> str:
+    import numpy as np
+
+    top, base = well.file_depth.min(), well.file_depth.max()
+    parts = [
+        f"{len(well.depth):,} rows",
+        "no depths" if np.isnan(top) else f"{top:.10g} to {base:.10g} {well.depth_unit}",
+    ]
+    parts.append("no core" if well.core is None else f"{len(well.core):,} plugs")
+    if well.tops:
+        parts.append(f"{len(well.tops)} tops")
+    return f"Well {well.name} ({well.origin}): {', '.join(parts)}"
+
+
+def _first_spans(lines: str) -> str:
+    spans = lines.split(", ")
+    return ", ".join(spans[:_SPANS_SHOWN]) + (" (all in --json)" if len(spans) > _SPANS_SHOWN else "")

@@ -1,0 +1,138 @@
+"""Core against the logs, before and after depth matching."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from bayes_petro.report.page import Block, Page, Picture, Section, Table, write_page
+from bayes_petro.report.style import BLUE, GREY, INK, PAGE_WIDTH, RED, new_figure, styled
+from bayes_petro.wells.matching import MATCH_LOGS, core_signal
+from bayes_petro.wells.study import Study
+from bayes_petro.wells.well import RunShift, Well
+
+_COLUMNS = (
+    "well",
+    "core",
+    "shift_m",
+    "status",
+    "top_m",
+    "base_m",
+    "plugs",
+    "log",
+    "r_before",
+    "r_after",
+    "probability",
+    "reason",
+)
+_RUNS_IN_A_FIGURE = 3
+
+
+def shift_table(study: Study) -> pd.DataFrame:
+    """A row for each core run that was matched or given a shift."""
+    rows = [
+        (
+            well.name,
+            s.run,
+            s.shift,
+            s.status,
+            s.top,
+            s.base,
+            s.plugs,
+            s.log,
+            s.r_before,
+            s.r_after,
+            s.probability,
+            s.reason,
+        )
+        for well in study.wells
+        if well.core is not None
+        for s in well.core.shifts
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS).round(3)
+
+
+def write_matching_report(study: Study, path: Path) -> None:
+    shifts = shift_table(study)
+    uncertain = shifts[shifts["status"] == "uncertain"]
+    formats = dict.fromkeys(("base_m", "r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}
+    caption = (
+        "Log depth = core depth + shift. r is the correlation of core and log, signed so that agreement is positive. "
+        "The probability is that of the true shift lying within 0.5 m of the best one."
+    )
+    sections = [Section("Shifts", [Table(shifts.drop(columns="reason"), caption, formats)])]
+    sections += [Section(f"Well {well.name}", _pictures(well)) for well in study.wells]
+    page = Page(
+        "Core-to-log depth matching",
+        findings=[
+            f"{(shifts['shift_m'] != 0).sum()} of {len(shifts)} core runs were moved, by at most {shifts['shift_m'].abs().max():.2f} m.",
+            "Each run is matched to a raw log of its own well, never to a model's prediction. That includes "
+            "the wells that a comparison tests on.",
+        ],
+        warnings=[
+            f"{row.well}, core {row.core} is uncertain: {row.reason}." for row in uncertain.itertuples()
+        ],
+        sections=sections,
+    )
+    write_page(page, path)
+
+
+def _pictures(well: Well) -> list[Block]:
+    shifts = well.core.shifts if well.core is not None else ()
+    groups = [shifts[i : i + _RUNS_IN_A_FIGURE] for i in range(0, len(shifts), _RUNS_IN_A_FIGURE)]
+    return [
+        Picture(
+            f"match-{well.name}-{runs[0].run}",
+            before_and_after(well, runs),
+            f"Well {well.name}, core {', '.join(run.run for run in runs)}: plugs (dots) in driller's depth and after the "
+            "shift, on the log (line), which is scaled to their spread. Uncertain runs are red.",
+        )
+        for runs in groups
+    ]
+
+
+@styled
+def before_and_after(well: Well, runs: Sequence[RunShift]) -> Figure:
+    """Two tracks for each run: its plugs on the log, before and after the shift."""
+    core = well.core
+    assert core is not None
+    figure, _ = new_figure(size=(PAGE_WIDTH * max(len(runs), 1.3) / _RUNS_IN_A_FIGURE, 6.2))
+    figure.clear()
+    for panel, run in zip(figure.subfigures(1, len(runs), squeeze=False)[0], runs, strict=True):
+        rows = core.run == run.run
+        label, signal = core_signal(core, rows)
+        margin = abs(run.shift) + 1.5
+        top, base = run.top - margin, run.base + margin
+        name = run.log or next((name for name in MATCH_LOGS if name in well.curves), "")
+        log = _scaled_log(well, name, (top, base), (run.top + run.shift, run.base + run.shift), signal)
+        after = RED if run.status == "uncertain" else BLUE
+        states = (
+            ("before", core.driller_depth, GREY, run.r_before),
+            ("after", core.depth, after, run.r_after),
+        )
+        tracks = panel.subplots(1, 2, sharex=True, sharey=True)
+        for axes, (when, depth, colour, r) in zip(tracks, states, strict=True):
+            axes.plot(*log, color=INK, linewidth=0.9)
+            axes.plot(signal, depth[rows], "o", color=colour, markersize=3)
+            axes.set_title(when if np.isnan(r) else f"{when}, r {r:.2f}", fontsize=9, fontweight="normal")
+        tracks[0].set(ylim=(base, top), ylabel="Depth (m)")
+        panel.suptitle(f"Core {run.run}: {run.shift:+.2f} m, {run.status}", fontsize=10, fontweight="bold")
+        panel.supxlabel(f"Core {label}, and {name} scaled" if name else f"Core {label}", fontsize=9)
+    return figure
+
+
+def _scaled_log(
+    well: Well, name: str, shown: tuple[float, float], cored: tuple[float, float], signal: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log within `shown`, with the mean and spread of `signal` over `cored`; and its depths."""
+    rows = np.flatnonzero((well.depth >= shown[0]) & (well.depth <= shown[1]))
+    rows = rows[np.argsort(well.depth[rows])]
+    depth = well.depth[rows]
+    values = MATCH_LOGS[name] * well.curves[name].values[rows] if name else np.full(len(rows), np.nan)
+    beside = values[(depth >= cored[0]) & (depth <= cored[1]) & np.isfinite(values)]
+    signal = signal[np.isfinite(signal)]
+    if len(beside) < 2 or len(signal) < 2 or np.ptp(beside) == 0:
+        return np.empty(0), np.empty(0)
+    return signal.mean() + (values - beside.mean()) * signal.std() / beside.std(), depth
