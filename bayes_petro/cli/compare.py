@@ -36,9 +36,27 @@ def compare(
 
 
 def _show(comparison: "Comparison", out: Path) -> None:
-    from bayes_petro.cli.terminal import print_table, print_text
+    """Findings come last, where they stay on the screen."""
+    from bayes_petro.cli.terminal import print_list, print_table, print_text
+    from bayes_petro.report import comparison_tables as tables
+    from bayes_petro.report.findings import cautions, findings, overview
+    from bayes_petro.report.wording import counted
 
+    resumed = [f"Resumed: {counted(comparison.resumed, 'job')} came from an interrupted run."]
+    print_list("", overview(comparison) + (resumed if comparison.resumed else []), bullet="")
     for target, result in comparison.targets.items():
-        print_table(result.scores.query("well == 'all'"), target)
-        print_table(result.loo, target)
-    print_text(f"Report: {out / 'report.html'}")
+        scores = tables.score_table(result, list(result.models)).filter(regex="^(?!MAE|Against)")
+        title = (
+            f"{target.capitalize()} on held-out plugs ({result.held_out.scale.name}; held by 80% intervals)"
+        )
+        print_table(scores, title, tables.formats(result), highlight=[0])
+        if len(result.fits) > 1:
+            print_table(
+                tables.loo_side_by_side(result), f"Kernels for {target}: ELPD less the best one's (SE)"
+            )
+    print_list("Findings", findings(comparison))
+    print_list("Warnings", cautions(comparison), style="yellow")
+    if comparison.failures:
+        print_text("Run the same command again to retry the failed jobs and keep the rest.", "yellow")
+    print_text(f"Report: {out / 'report.html'}", "bold")
+    print_text(f"Tables (CSV), figures and run.json: {out}")

@@ -1,6 +1,7 @@
 """Tables and lines for the terminal. No text is read as markup, and no number is cut short."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,18 @@ def print_text(text: str, style: str = "", stderr: bool = False) -> None:
     """Print a line as it is, in a rich style such as "bold" or "yellow"."""
     console = Console(stderr=stderr)
     console.print(Text(_printable(text, console), style), soft_wrap=True)
+
+
+def print_list(title: str, items: Sequence[str], style: str = "", bullet: str = "- ") -> None:
+    """Print sentences under a title, wrapped between words, and a blank line. Nothing if there are none."""
+    if not items:
+        return
+    if title:
+        print_text(title, f"bold {style}")
+    wrapper = textwrap.TextWrapper(
+        min(Console().width, 110), bullet, "  ", break_long_words=False, break_on_hyphens=False
+    )
+    print_text("\n".join(map(wrapper.fill, items)) + "\n", style)
 
 
 def print_table(

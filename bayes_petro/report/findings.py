@@ -1,0 +1,184 @@
+"""What a comparison shows, in plain words, for the terminal and the page alike."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from bayes_petro.evaluation.comparison import Comparison, TargetComparison
+from bayes_petro.evaluation.scores import within
+from bayes_petro.report.cells import format_number
+from bayes_petro.report.wording import (
+    METHODS,
+    SYNTHETIC,
+    calibration,
+    capped,
+    counted,
+    describe_solver,
+    describe_spec,
+    fit_cautions,
+    listing,
+)
+from bayes_petro.wells.study import Study
+
+_LEAST_ZONES = 5
+_LEAST_RISE = 0.01
+
+
+def model_label(result: TargetComparison, name: str) -> str:
+    """The model's name, marked if a fit failed or did not converge in any fold."""
+    model = result.models[name]
+    if np.isnan(model.forecast.quantiles[:, 0]).any():
+        return f"{name} (failed folds)"
+    return name if model.converged else f"{name} (unconverged)"
+
+
+def pooled_scores(result: TargetComparison) -> pd.DataFrame:
+    """By model name. A model that failed in every fold has a row of NaN."""
+    pooled = result.scores.drop_duplicates("model")  # the first row, for a well may be named "all" too
+    return pooled.set_index("model").reindex(list(result.models))
+
+
+def held_out_how(comparison: Comparison) -> str:
+    result = next(iter(comparison.targets.values()))
+    wells = list(dict.fromkeys(w for each in comparison.targets.values() for w in each.plugs.well.tolist()))
+    if test := comparison.record["settings"]["test"]:
+        return f"{listing(test)} held out; trained on {listing(w for w in wells if w not in test)}"
+    if len(wells) > 1:
+        return f"each of {len(wells)} wells held out in turn ({listing(wells)})"
+    unit = "depth block" if np.isfinite(result.plugs.depth).any() else "run of rows"
+    return f"one well ({wells[0]}), with each {unit} of {len(result.folds)} held out in turn"
+
+
+def overview(comparison: Comparison) -> list[str]:
+    """What was run: data, inputs, model and solver."""
+    results = list(comparison.targets.values())
+    lead, solvers = results[0].chosen, {}
+    for result in results:
+        used = {detail for fit in result.fits for detail in result.models[fit.name].details if detail}
+        others = sorted(used - {result.chosen.solver_name})
+        solvers[result.plugs.target] = describe_solver(result.chosen) + "".join(
+            f", {other} in smaller folds" for other in others
+        )
+    same = set(solvers.values())
+    solver = same.pop() if len(same) == 1 else "; ".join(f"{s} for {t}" for t, s in solvers.items())
+    plugs = (f"{len(r.plugs):,} with {r.plugs.target} ({r.held_out.scale.name})" for r in results)
+    return [
+        f"Test: {held_out_how(comparison)}.",
+        f"Plugs: {listing(plugs)}.",
+        f"Inputs: {', '.join(lead.design.plugs.inputs)}.",
+        f"Model: {describe_spec(lead.design.spec)}.",
+        f"Method: {METHODS[lead.method]}. Solver: {solver}.",
+    ]
+
+
+def findings(comparison: Comparison) -> list[str]:
+    lines = [SYNTHETIC] if is_synthetic(comparison.study) else []
+    for target, result in comparison.targets.items():
+        lines.append(f"{target.capitalize()}: {_accuracy(result)}")
+        lines.append(f"{target.capitalize()} intervals: {_intervals(result)}")
+        if target == "permeability":
+            lines += _flow_capacity(result)
+    lines.append("Logs that matter: " + " ".join(map(_importance, comparison.targets.values())))
+    lines.append("Kernel of gp: " + "; ".join(map(_kernel, comparison.targets.values())) + ".")
+    if any(len(np.unique(result.plugs.well)) == 1 for result in comparison.targets.values()):
+        lines.append("With one cored well, the scores hold for that well. Expect a new well to do worse.")
+    return lines
+
+
+def cautions(comparison: Comparison) -> list[str]:
+    """Failures, fits that did not converge, wells set aside, and what the data's readers warned of."""
+    lines = capped([f"Failed: {each}" for each in comparison.failures], 4, "failures are in the run's record")
+    for target, result in comparison.targets.items():
+        unsound = [name for name in result.models if model_label(result, name).endswith("(unconverged)")]
+        if unsound:
+            reason = next(filter(None, result.models[unsound[0]].problems))
+            lines.append(
+                f"{listing(unsound)} for {target} did not converge in every fold ({reason}). "
+                "Do not rely on scores that are marked unconverged."
+            )
+        lines += dict.fromkeys(line for fitted in result.fits for line in fit_cautions(fitted))
+    notes = [str(note) for note in comparison.study.notes if note.level == "warning"]
+    return lines + comparison.warnings + capped(notes, 6, "warnings are in the report's account of the data")
+
+
+def is_synthetic(study: Study) -> bool:
+    """Whether the wells' headers say so, as the example's do."""
+    return all("synthetic" in " ".join([well.name, *well.identity.values()]).lower() for well in study.wells)
+
+
+def _accuracy(result: TargetComparison) -> str:
+    pooled, gp = pooled_scores(result), model_label(result, "gp")
+    own = pooled.loc["gp"]
+    fit = "" if np.isnan(own["r"]) else f" and R {own['r']:.2f}"
+    score = (
+        f"RMSE {format_number(own['rmse'])} {own['scale']}{fit} on {counted(int(own['n']), 'held-out plug')}"
+    )
+    gaps = result.differences.query("model == 'gp'").set_index("score")
+    if gaps.empty:
+        return f"{gp} has {score}. There is no baseline to set it against."
+    rmse, crps = gaps.loc["rmse"], gaps.loc["crps"]
+    best = rmse["baseline"]
+    lead = {
+        "better": f"{gp} beats the best baseline, {best}.",
+        "worse": f"the best baseline, {best}, beats {gp}.",
+    }.get(rmse["verdict"], f"too close to call between {gp} and the best baseline, {best}.")
+    by_crps = {"better": f"gp beats {crps['baseline']}", "worse": f"{crps['baseline']} beats gp"}.get(
+        crps["verdict"], f"gp and {crps['baseline']} are too close to call"
+    )
+    share, low, high = (rmse[part] / pooled.loc[best, "rmse"] for part in ("difference", "low", "high"))
+    return (
+        f"{lead} gp has {score}, {abs(share):.1%} {'below' if share < 0 else 'above'} {best}'s "
+        f"{format_number(pooled.loc[best, 'rmse'])} (90% interval of the difference {low:+.1%} to {high:+.1%}). "
+        f"By CRPS, which also scores the intervals, {by_crps}."
+    )
+
+
+def _intervals(result: TargetComparison) -> str:
+    coverage = pooled_scores(result).loc["gp", "coverage80"]
+    plugs = f"the 80% intervals hold {coverage:.0%} of plugs ({calibration(coverage)})"
+    inside = within(result.models["gp"].forecast.zone_mean, result.held_out.zone_observed)
+    if not np.isfinite(inside).any():
+        return f"{plugs}. No 10 m zone has enough plugs with depths to check zone means."
+    return f"{plugs} and the mean of {_zone_count(inside)}."
+
+
+def _zone_count(inside: np.ndarray) -> str:
+    """Zones are few, so a share far from 80% counts only if chance would seldom give it."""
+    hits, count = int(np.nansum(inside)), int(np.isfinite(inside).sum())
+    verdict = calibration(hits / count)
+    chance = bdtr(hits, count, 0.8) if hits < 0.8 * count else 1 - bdtr(hits - 1, count, 0.8)
+    if count < _LEAST_ZONES:
+        verdict = "too few to judge"
+    elif verdict != "about right" and chance > 0.05:
+        verdict = "within chance of 80%"
+    return f"{hits:,} of {counted(count, '10 m zone')} ({hits / count:.0%}, {verdict})"
+
+
+def _flow_capacity(result: TargetComparison) -> list[str]:
+    zones = result.zones.dropna(subset="q50")
+    if zones.empty:
+        return []
+    low, middle, high = np.quantile(zones["q50"] / zones["core"], [0.1, 0.5, 0.9])
+    spread = f" (from {low:.2f} to {high:.2f} in eight zones of ten)" if len(zones) >= 10 else ""
+    return [
+        f"Flow capacity: in the median 10 m zone, predicted kh is {middle:.2f} times core kh{spread}. "
+        f"The 80% interval holds core kh in {_zone_count(zones['inside'].to_numpy())}."
+    ]
+
+
+def _importance(result: TargetComparison) -> str:
+    clear = result.importance.query("low > 0 and rmse_rise >= @_LEAST_RISE")
+    if clear.empty:
+        return f"No single log clearly matters for {result.plugs.target}."
+    logs = listing((f"{row.log} ({row.rmse_rise:+.0%})" for row in clear.itertuples()), 5)
+    return f"RMSE of {result.plugs.target} rises most on shuffling {logs}."
+
+
+def _kernel(result: TargetComparison) -> str:
+    picks = Counter(name.removeprefix("gp-") for name in result.models["gp"].details if name)
+    if len(picks) == 1:
+        return f"{next(iter(picks))} for {result.plugs.target}"
+    shares = listing(f"{name} in {counted(count, 'fold')}" for name, count in picks.most_common())
+    return f"{shares} for {result.plugs.target}"

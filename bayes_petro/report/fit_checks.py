@@ -1,0 +1,124 @@
+"""Checks of one fit on its own training plugs, which `compare` and `diagnose` both show."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from bayes_petro.evaluation.folds import inner_unit
+from bayes_petro.evaluation.forecast import scoring_floor
+from bayes_petro.evaluation.loo import LeftOut
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.report.page import Block, Caution, Picture, Table
+from bayes_petro.report.panels import padded, panel_grid, unit_of
+from bayes_petro.report.score_figures import coverage_axes
+from bayes_petro.report.style import BLUE, INK, ORANGE, SKY, styled
+from bayes_petro.report.wording import counted, fit_cautions, fit_label
+
+_MOST_LISTED = 30
+_GRID = np.linspace(0, 1, 101)
+
+
+def predictive_checks(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut, name: str) -> Picture:
+    unit = inner_unit(fitted.design.plugs)
+    caption = (
+        f"{fit_label(fitted)} on its training plugs, each predicted without itself (blue) or without its {unit} "
+        "(orange). Left: the cumulative distribution of LOO-PIT less a uniform one. A calibrated model stays near "
+        "zero; a hump or a trough is bias; a fall below zero and then a rise above it means that intervals are too "
+        "wide. The grey band holds 99% at each point for independent plugs, which the orange ones are not. "
+        "Right: core against replicates drawn from the left-out predictions."
+    )
+    if fitted.estimate.widening > 1:
+        caption += (
+            f" Intervals for a new well were widened {fitted.estimate.widening:.2f} times to hold 80% of these "
+            "plugs, so the orange curve is no test at 80%."
+        )
+    return Picture(name, _checks_figure(fitted, by_plug, by_group), caption)
+
+
+@styled
+def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Figure:
+    figure, (pit, coverage, replicated) = panel_grid(3, 3, 2.3)
+    kept, design = ~fitted.set_aside, fitted.design
+    band = 2.576 * np.sqrt(_GRID * (1 - _GRID) / kept.sum())
+    pit.fill_between(_GRID, -band, band, color="#E4E7EB", linewidth=0)
+    pit.axhline(0, color=INK, linewidth=0.7)
+    for result, shade, unit in ((by_plug, BLUE, "plug"), (by_group, ORANGE, inner_unit(design.plugs))):
+        values = result.pit[kept]
+        pit.plot(_GRID, _share_below(values) - _GRID, color=shade)
+        coverage.plot(_GRID, _share_below(2 * np.abs(values - 0.5)), color=shade, label=f"{unit} left out")
+    pit.set(xlim=(0, 1), title="LOO-PIT", xlabel="PIT", ylabel="Excess over uniform")
+    pit.yaxis.set_major_formatter(PercentFormatter(1.0))
+    coverage_axes(coverage, "Coverage")
+    floor = scoring_floor(design.plugs, design.scale)[kept]
+    observed = design.scale.forward(design.plugs.value[kept])
+    distributions(replicated, observed, np.maximum(by_plug.replicates[:, kept], floor), "replicates")
+    replicated.set(
+        title="Replicated and observed", xlabel=f"{design.plugs.target.capitalize()} ({design.scale.name})"
+    )
+    return figure
+
+
+def distributions(
+    axes: Axes, observed: np.ndarray, simulated: np.ndarray, label: str, share: float = 0.15
+) -> None:
+    """Frequency polygons of `observed` (n,) and of each row of `simulated`, `share` beyond the core's range."""
+    edges = np.linspace(*padded(observed, share=share), int(np.clip(np.sqrt(len(observed)), 12, 36)))
+    centres = (edges[1:] + edges[:-1]) / 2
+
+    def polygon(values: np.ndarray) -> np.ndarray:
+        return np.column_stack([centres, np.histogram(values, edges)[0] / len(values)])
+
+    lines = LineCollection(
+        [polygon(values) for values in simulated], color=SKY, linewidth=0.6, alpha=0.6, label=label
+    )
+    axes.add_collection(lines)
+    axes.plot(*polygon(observed).T, color=INK, linewidth=1.6, label="core")
+    axes.set(ylim=(0, 1.2 * axes.get_ylim()[1]), ylabel="Share of plugs")
+    axes.yaxis.set_major_formatter(PercentFormatter(1.0, decimals=0))
+    axes.legend(loc="upper center", ncols=2, borderaxespad=0)
+
+
+def plug_table(fitted: FittedGP, by_plug: LeftOut, rows: np.ndarray) -> pd.DataFrame:
+    """The training plugs at `rows`, against what all the other plugs predict for each."""
+    plugs, scale = fitted.design.plugs.take(rows), fitted.design.scale
+    columns = {
+        "Well": plugs.well,
+        "Depth (m)": plugs.depth,
+        f"Core ({unit_of(scale)})": plugs.value,
+        f"Expected ({unit_of(scale)})": scale.physical(scale.possible(by_plug.mean[rows])),
+        "Residual (sd)": residuals(fitted, by_plug)[rows].round(1),
+    }
+    return pd.DataFrame(columns | ({"Below limit": plugs.censored} if plugs.censored.any() else {}))
+
+
+def residuals(fitted: FittedGP, result: LeftOut) -> np.ndarray:
+    """(n,) core less its left-out prediction, in standard deviations. A censored plug stands at its limit."""
+    return (fitted.design.scale.forward(fitted.design.plugs.value) - result.mean) / result.sd
+
+
+def suspects(fitted: FittedGP, by_plug: LeftOut) -> list[Block]:
+    """Faulty wells and outlying plugs."""
+    if not fitted.design.spec.robust:
+        return ["This model gives every plug and well its full weight, so none was singled out."]
+    blocks: list[Block] = [Caution(line) for line in fit_cautions(fitted)]
+    rows = np.flatnonzero(fitted.outliers)
+    wells = "" if fitted.faulty_wells else "No training well was set aside. "
+    if not len(rows):
+        return [*blocks, f"{wells}No plug is an outlier."]
+    worst = rows[np.argsort(-np.abs(residuals(fitted, by_plug)[rows]))][:_MOST_LISTED]
+    caption = (
+        "Outlying plugs, worst first." if len(worst) == len(rows) else f"The worst {len(worst)} outliers."
+    )
+    return [
+        *blocks,
+        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} had less weight in training, as more "
+        "likely a fracture, a thin bed or a mistake than a measure of the rock that the logs see.",
+        Table(plug_table(fitted, by_plug, worst), caption, {"Residual (sd)": "+.1f"}),
+    ]
+
+
+def _share_below(values: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.sort(values), _GRID, side="right") / len(values)

@@ -1,0 +1,70 @@
+"""Phrases that the terminal and the pages share."""
+
+from collections.abc import Iterable, Sequence
+
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.spec import ModelSpec
+
+SYNTHETIC = "These wells are synthetic. They show the workflow and are no evidence of accuracy on real rock."
+METHODS = {"map": "MAP", "nuts": "NUTS"}
+_SLACK = 0.055  # an 80% interval that holds 75% to 85%, as rounded, is doing its job
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """Such as "A, B and C", or "A, B and 48 more"."""
+    words = list(names)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def capped(lines: Sequence[str], most: int, rest: str) -> list[str]:
+    """At most `most` lines, then one that says how many more there are and where."""
+    if len(lines) <= most + 1:
+        return list(lines)
+    return [*lines[:most], f"{len(lines) - most:,} more {rest}."]
+
+
+def calibration(coverage: float) -> str:
+    """How 80% intervals that hold this share of plugs are doing."""
+    if coverage < 0.8 - _SLACK:
+        return "too narrow"
+    return "wider than they need be" if coverage > 0.8 + _SLACK else "about right"
+
+
+def fit_label(fitted: FittedGP) -> str:
+    return fitted.name if fitted.converged else f"{fitted.name} (unconverged)"
+
+
+def describe_spec(spec: ModelSpec) -> str:
+    parts = [
+        f"a {spec.mean} mean",
+        "a length scale for each log" if spec.length_per_log else "one length scale",
+        "well and depth terms" if spec.well_terms else "no well or depth terms",
+        "resistance to outliers" if spec.robust else "Gaussian noise",
+    ]
+    return listing(parts)
+
+
+def describe_solver(fitted: FittedGP) -> str:
+    points = len(fitted.estimate.inducing)
+    return f"sparse ({points} inducing points)" if points else "exact"
+
+
+def fit_cautions(fitted: FittedGP) -> list[str]:
+    """That the fit did not converge, and which wells it set aside."""
+    target = fitted.design.plugs.target
+    lines = (
+        []
+        if fitted.converged
+        else [f"{fitted.name} for {target} did not converge: {fitted.estimate.problem}."]
+    )
+    return lines + [
+        f"Well {fault.well} was set aside in training for {target}: its {fault.curve} disagrees with its other "
+        f"curves {fault.ratio:.1f} times as much as in the other wells. Check that curve."
+        for fault in fitted.faulty_wells
+    ]
