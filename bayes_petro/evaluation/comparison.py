@@ -70,8 +70,8 @@ class TargetComparison:
                     (self.held_out.plugs.well == row["well"]) | (row["well"] == "all")
                 ]
                 folds = np.unique(tested)
-                about = {"model": name, "method": model.method}
-                about |= {"converged": not any(model.problems[fold] for fold in folds)}
+                converged = not any(model.problems[fold] for fold in folds)
+                about = {"model": name, "method": model.method, "converged": converged}
                 rows.append(about | row | {"fit_seconds": model.forecast.seconds[folds].sum()})
         return pd.DataFrame(rows)
 

@@ -48,7 +48,7 @@ def decay(x: float) -> float:
 @njit(fastmath=True, error_model="numpy", forceinline=True)
 def log(x: float) -> float:
     """The natural logarithm of a positive, normal x."""
-    bits = _as_bits(x)  # type: ignore[call-arg]
+    bits: int = _as_bits(x)  # type: ignore[call-arg]
     power = (bits - _SQRT_HALF_BITS) >> 52
     mantissa = _as_float(bits - (power << 52))  # type: ignore[call-arg]
     ratio = (mantissa - 1.0) / (mantissa + 1.0)

@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from bayes_petro.evaluation.folds import inner_groups
-from bayes_petro.gp.terms import Normal
 from bayes_petro.inference.density import Density
 from bayes_petro.inference.mode import find_mode
+from bayes_petro.model.calibration import find_tail_slope, find_widening, widened
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -67,6 +66,11 @@ def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
     labels = inner_groups(design.plugs)
     posterior = design.solver(inducing).condition(scales, sites.y, noise + sites.extra)
     by_group = sites.cavity(posterior.leave_out(labels))
+    widening = tail_slope = 1.0
+    if design.spec.well_terms:
+        widening = find_widening(design, by_group, noise)
+        if design.scale.log:
+            tail_slope = find_tail_slope(design, widened(by_group, noise, widening))
     estimate = Estimate(
         mode=mode,
         theta=mode[None, None],
@@ -78,19 +82,10 @@ def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
         group_label=labels,
         group_mean=by_group.mean,
         group_variance=by_group.variance,
-        widening=_widening(design, by_group) if design.spec.well_terms else 1.0,
+        widening=widening,
+        tail_slope=tail_slope,
         seconds=time.perf_counter() - began,
         problem=problem,
         stats={"lp": np.full((1, 1), log_posterior)},
     )
     return FittedGP(design, estimate)
-
-
-def _widening(design: Design, left_out: Normal) -> float:
-    """The factor on the standard deviation at which 80% intervals hold 80% of left-out training plugs.
-
-    It is never below 1: the hyperparameters have seen those plugs, which flatters the intervals.
-    """
-    z = (design.y - left_out.mean) / np.sqrt(left_out.variance)
-    misses = np.where(design.plugs.censored, np.maximum(-z, 0.0), np.abs(z))
-    return max(float(np.quantile(misses, 0.8) / ndtri(0.9)), 1.0)

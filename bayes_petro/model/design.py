@@ -44,13 +44,15 @@ class Design:
         self.wells: list[str] = names[np.argsort(first)].tolist()
         self.plugs = plugs = plugs.take(np.lexsort((plugs.depth, first[codes])))
         self.spec, self.scale = spec, TargetScale.of(plugs.target, spec)
-        self.hyper = Hyperparameters(spec, len(plugs.inputs), has_depth=bool(np.isfinite(plugs.depth).any()))
-        if not self.hyper.size:
-            raise InputError("Every prior is fixed. Leave at least one with a factor above 1.")
         self.log_scaler = Standardiser.fit(model_logs(plugs, spec), robust=spec.robust)
         values = self.scale.forward(plugs.value)
         self.target_scaler = Standardiser.fit(values, robust=spec.robust)
         self.y = self.target_scaler.forward(values)
+        scatter = _linear_scatter(self._inputs(plugs), self.y, spec) if spec.well_terms else 1.0
+        has_depth = bool(np.isfinite(plugs.depth).any())
+        self.hyper = Hyperparameters(spec, len(plugs.inputs), has_depth=has_depth, scatter=scatter)
+        if not self.hyper.size:
+            raise InputError("Every prior is fixed. Leave at least one with a factor above 1.")
         self.rows = self._rows(plugs, _FAR_APART, tied=True)
         if self.hyper.details:
             self.rows.basis[:, -self.hyper.details :] = _detail(self.rows)
@@ -62,10 +64,12 @@ class Design:
             raise InputError(f"The model takes {', '.join(self.plugs.inputs)}, in that order.")
         return self._rows(samples, -_FAR_APART, tied=tied)
 
-    def _rows(self, samples: Samples, gap: float, *, tied: bool) -> Rows:
+    def _inputs(self, samples: Samples) -> np.ndarray:
         x = self.log_scaler.forward(model_logs(samples, self.spec))
-        if self.spec.robust:
-            x = tame(x)
+        return tame(x) if self.spec.robust else x
+
+    def _rows(self, samples: Samples, gap: float, *, tied: bool) -> Rows:
+        x = self._inputs(samples)
         basis = np.zeros((len(x), 1 + self.hyper.slopes + self.hyper.details))
         basis[:, 0], basis[:, 1 : 1 + self.hyper.slopes] = 1.0, x[:, : self.hyper.slopes]
         # Wells come in runs, so naming each run is far cheaper than sorting a million strings.
@@ -99,6 +103,17 @@ class Design:
         return (
             find_faulty_wells(self.rows.x, tame(self.y), self.rows.spans, fluid) if self.spec.robust else []
         )
+
+
+def _linear_scatter(x: np.ndarray, y: np.ndarray, spec: ModelSpec) -> float:
+    """The standard deviation that least squares leaves. Priors in this unit suit clean and noisy fields alike."""
+    basis = np.column_stack([np.ones(len(y)), x]) if spec.mean == "linear" else np.ones((len(y), 1))
+    target = y
+    for _ in range(3):  # each pass pulls far plugs in towards the last fit
+        trend = basis @ np.linalg.lstsq(basis, target)[0]
+        target = trend + np.clip(y - trend, *np.quantile(y - trend, [0.03, 0.97]))
+    variance = ((target - trend) ** 2).sum() / max(len(y) - basis.shape[1], 1)
+    return float(np.clip(np.sqrt(variance), 0.01, 1.0))
 
 
 def _detail(rows: Rows) -> np.ndarray:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from bayes_petro.gp.solver import Posterior
 from bayes_petro.gp.terms import Normal
+from bayes_petro.model.calibration import shorten_tail, tail_start, widened
 from bayes_petro.model.design import Design
 from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
 from bayes_petro.model.spec import Method
@@ -25,7 +26,8 @@ class Estimate:
         plug_mean, plug_variance: (chains, draws, n) each plug given all others.
         group_label: (n,) the well or depth block with which each plug is left out.
         group_mean, group_variance: (n,) each plug given all other wells or blocks, at the mode.
-        widening: the factor on a new well's standard deviation that gave left-out plugs their coverage.
+        widening: the factor on the sd of a new well's prediction, its noise apart.
+        tail_slope: how steeply log permeability goes on above the best training plugs; 1 for no change.
         problem: why the fit did not converge; empty if it did.
         stats: (chains, draws) sampler statistics under ArviZ's names; for MAP only `lp`.
     """
@@ -41,6 +43,7 @@ class Estimate:
     group_mean: np.ndarray
     group_variance: np.ndarray
     widening: float
+    tail_slope: float
     seconds: float
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
@@ -52,7 +55,7 @@ class Estimate:
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
         stats = {name[6:]: values for name, values in arrays.items() if name.startswith("stats.")}
-        plain = {
+        plain: dict[str, Any] = {
             name: v if v.ndim else v.item() for name, v in arrays.items() if not name.startswith("stats.")
         }
         return cls(**plain, stats=stats)
@@ -106,7 +109,12 @@ class FittedGP:
 
     def measured(self, standardised: np.ndarray) -> np.ndarray:
         """From the GP's standardised values to what a plug could measure, on the target's scale."""
-        return self.design.scale.possible(self.design.target_scaler.back(standardised))
+        shortened = shorten_tail(standardised, self._tail_start, self.estimate.tail_slope)
+        return self.design.scale.possible(self.design.target_scaler.back(shortened))
+
+    @cached_property
+    def _tail_start(self) -> float:
+        return tail_start(self.design)
 
     def left_out(self, *, by_group: bool = False) -> Normal:
         """Each training plug, on the target's scale, given all other plugs (chains, draws, n).
@@ -126,7 +134,8 @@ class FittedGP:
     def _cavity(self, by_group: bool) -> Normal:
         found = self.estimate
         if by_group:
-            return Normal(found.group_mean[None, None], found.group_variance[None, None] * found.widening**2)
+            left_out = Normal(found.group_mean[None, None], found.group_variance[None, None])
+            return widened(left_out, self.design.hyper.scales(found.mode)[1], found.widening)
         return Normal(found.plug_mean.astype(float), found.plug_variance.astype(float))
 
     @cached_property

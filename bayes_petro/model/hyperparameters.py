@@ -5,23 +5,25 @@ from typing import Any
 import numpy as np
 
 from bayes_petro.gp.terms import Evaluation, Scales
-from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.spec import ModelSpec, Prior
 
 _JITTER = 1e-6
 # Resampled or smoothed core has no scatter between neighbours. A fit that believed it would take its slopes
 # from differences across centimetres, which logs do not resolve. So the noise is never less than this share
 # of the depth residual's variance.
 NOISE_SHARE = 0.5
+_IN_SCATTER = ("amplitude", "noise_sd", "offset_sd", "depth_sd", "well_slope_sd")
 
 
 class Hyperparameters:
     """Maps theta (size,) to the solver's scales, and the solver's gradient back.
 
     The trend's basis is a constant; with a linear mean the d logs follow, and with depths their d details.
+    The amplitude, the noise and the well terms are in units of `scatter`.
     """
 
-    def __init__(self, spec: ModelSpec, logs: int, *, has_depth: bool) -> None:
-        self.spec, self.logs = spec, logs
+    def __init__(self, spec: ModelSpec, logs: int, *, has_depth: bool, scatter: float = 1.0) -> None:
+        self.spec, self.logs, self.scatter = spec, logs, scatter
         linear, along_depth = spec.mean == "linear", spec.well_terms and has_depth
         self.slopes, self.details = logs * linear, logs * (linear and along_depth)
         sizes = {
@@ -38,7 +40,7 @@ class Hyperparameters:
         }
         self.fixed: dict[str, float] = {}
         self.free: dict[str, slice] = {}
-        priors = []
+        priors: list[Prior] = []
         for name, size in sizes.items():
             prior = spec.priors[name]
             if not size:
@@ -65,6 +67,7 @@ class Hyperparameters:
         """The covariance's scales, and the noise variance of a plug."""
         free = self.split(np.exp(theta))
         value: dict[str, Any] = self.fixed | {name: v if v.ndim else float(v) for name, v in free.items()}
+        value |= {name: self.scatter * value[name] for name in _IN_SCATTER}
         widths = [1, self.slopes, self.details]
         scales = Scales(
             amplitude=value["amplitude"],

@@ -27,6 +27,7 @@ _ESTIMATE_DIMS = {
     "plug_mean": (*DRAWS, "plug"),
     "plug_variance": (*DRAWS, "plug"),
 } | dict.fromkeys(("site_y", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
+_ESTIMATE_SCALARS = ("widening", "tail_slope", "seconds", "problem")
 
 
 def save_model(model: FieldModel, path: Path | str) -> None:
@@ -47,7 +48,7 @@ def save_model(model: FieldModel, path: Path | str) -> None:
                 "target": plugs.target,
                 "spec": asdict(fitted.design.spec),
                 "stats": list(found.stats),
-                "scalars": {"widening": found.widening, "seconds": found.seconds, "problem": found.problem},
+                "scalars": {name: getattr(found, name) for name in _ESTIMATE_SCALARS},
             }
         )
     contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}

@@ -20,19 +20,20 @@ class Prior(NamedTuple):
     factor: float
 
 
-# Logs and target are standardised, so sds and lengths are in their standard deviations; depth_length is in m.
+# Lengths are in standard deviations of the logs, depth_length in m, and slope_sd and detail_sd in standard
+# deviations of the target. The rest are in units of the scatter around a least-squares trend.
 # The kernel's and the depth residual's priors are firm. Left free, the kernel recognises a training well's
 # beds by their logs, which fills gaps in that well and misleads in the next one.
 DEFAULT_PRIORS = {
-    "amplitude": Prior(0.2, 1.1),
-    "length": Prior(1.5, 1.3),
-    "shape": Prior(1.0, 2.5),
-    "noise_sd": Prior(0.3, 2.0),
-    "offset_sd": Prior(0.2, 2.0),
-    "depth_sd": Prior(0.3, 1.3),
+    "amplitude": Prior(0.35, 1.1),
+    "length": Prior(2.0, 1.4),
+    "shape": Prior(1.0, 2.0),
+    "noise_sd": Prior(0.55, 2.0),
+    "offset_sd": Prior(0.35, 2.0),
+    "depth_sd": Prior(0.65, 1.2),
     "depth_length": Prior(8.0, 1.3),
-    "slope_sd": Prior(0.5, 1.0),
-    "well_slope_sd": Prior(0.05, 1.0),
+    "slope_sd": Prior(0.4, 1.0),
+    "well_slope_sd": Prior(0.08, 1.0),
     "detail_sd": Prior(0.07, 1.0),
 }
 # The paper maximises the likelihood alone, which priors this wide hardly move.
@@ -85,7 +86,7 @@ class ModelSpec:
     @classmethod
     def paper(cls, **changes: Any) -> Self:
         """Constant mean, one length scale, independent Gaussian noise and untransformed targets."""
-        settings = {
+        settings: dict[str, Any] = {
             "mean": "constant",
             "length_per_log": False,
             "well_terms": False,

@@ -9,7 +9,7 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.wells.plugs import Samples, Target
 
 _LEAST_PERMEABILITY = 1e-9  # mD
-_LINEAR_RANGE = 2.5  # standard deviations
+_LINEAR_RANGE = 3.0  # standard deviations
 
 
 @dataclass(frozen=True)

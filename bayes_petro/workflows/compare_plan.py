@@ -122,8 +122,8 @@ class Plan:
         gp = replace(gp, details=tuple(chosen), forecast=replace(gp.forecast, seconds=seconds))
         shuffled = np.full((len(held_out.fold), 1 + len(self.plugs.inputs)), np.nan)
         for number, (name, fold) in enumerate(zip(chosen, self.folds, strict=True)):
-            if isinstance(found := results.get(self.label(name, fold)), dict):
-                shuffled[held_out.fold == number] = found["shuffled"]
+            if isinstance(result := results.get(self.label(name, fold)), dict):
+                shuffled[held_out.fold == number] = result["shuffled"]
         return TargetComparison(
             plugs=self.plugs,
             folds=self.folds,

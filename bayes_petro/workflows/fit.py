@@ -1,9 +1,7 @@
 """Fit the model that `compare` scores as `gp` to all cored wells."""
 
 import os
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,7 @@ from bayes_petro.model.model_file import save_model
 from bayes_petro.model.realisations import residual_coupling
 from bayes_petro.model.spec import Sampling
 from bayes_petro.wells.plugs import Target
-from bayes_petro.workflows.jobs import Failure, Job, Progress, Runner
+from bayes_petro.workflows.jobs import Progress, Runner
 from bayes_petro.workflows.options import Data, Options
 from bayes_petro.workflows.provenance import run_record
 from bayes_petro.workflows.threads import one_thread
@@ -52,7 +50,7 @@ def fit(
         searches = [
             (spec, each, replace(sampling, method="map")) for each in plugs.values() for spec in specs
         ]
-        modes: list[FittedGP] = _run_all(runner, "Fitting", fit_gp, searches)
+        modes: list[FittedGP] = runner.starmap("Fitting")(fit_gp, searches)
         fits: dict[Target, tuple[FittedGP, ...]] = {}
         for target in plugs:
             candidates = [fitted for fitted in modes if fitted.design.plugs.target == target]
@@ -78,17 +76,4 @@ def _finish(runner: Runner, fitted: FittedGP, sampling: Sampling) -> FittedGP:
     if sampling.method == "map":
         return fitted
     stage = f"Sampling {fitted.design.plugs.target} ({fitted.design.spec.kernel})"
-    return sample(fitted, sampling, partial(_run_all, runner, stage))
-
-
-def _run_all(
-    runner: Runner, stage: str, function: Callable[..., Any], arguments: Sequence[tuple]
-) -> list[Any]:
-    """A model needs every one of these results, so any failure ends the run."""
-    results = runner.run(
-        [Job(f"{stage} {index + 1}", function, each) for index, each in enumerate(arguments)], stage
-    )
-    for result in results:
-        if isinstance(result, Failure):
-            raise (InputError if result.bad_input else RuntimeError)(result.message)
-    return results
+    return sample(fitted, sampling, runner.starmap(stage))

@@ -101,6 +101,18 @@ class Runner:
                 self._progress(stage, len(results), len(jobs))
         return [results[index] for index in range(len(jobs))]
 
+    def starmap(self, stage: str) -> Callable[[Callable[..., Any], Sequence[tuple]], list[Any]]:
+        """A parallel starmap, for work that needs every one of its results: any failure is raised."""
+
+        def run_all(function: Callable[..., Any], arguments: Sequence[tuple]) -> list[Any]:
+            results = self.run([Job(stage, function, each) for each in arguments], stage)
+            for result in results:
+                if isinstance(result, Failure):
+                    raise (InputError if result.bad_input else RuntimeError)(result.message)
+            return results
+
+        return run_all
+
     def _outcomes(self, waiting: dict[int, Job]) -> _Outcomes:
         if not waiting:
             return

@@ -78,7 +78,8 @@ class Options:
         changes: dict[str, Any] = {
             name: value for name in _SPEC_OPTIONS if (value := getattr(self, name)) is not None
         }
-        spec = (ModelSpec.paper if self.paper else ModelSpec)(**changes, priors=dict(self.priors))
+        changes["priors"] = dict(self.priors)
+        spec = (ModelSpec.paper if self.paper else ModelSpec)(**changes)
         return [replace(spec, kernel=kernel) for kernel in self.kernels or KERNELS]
 
     @property

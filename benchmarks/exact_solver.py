@@ -1,0 +1,176 @@
+"""The exact solver beside LAPACK, stock PyMC and scikit-learn, on synthetic plugs with four logs.
+
+    python benchmarks/exact_solver.py gradient    # one thread
+    python benchmarks/exact_solver.py map         # one thread
+    python benchmarks/exact_solver.py nuts        # all cores; needs nutpie
+
+Peers get the paper's model, with the same standardised data and priors.
+"""
+
+import sys
+import time
+import warnings
+
+import numpy as np
+import pandas as pd
+from common import seconds, show, synthetic_plugs
+from scipy.linalg import lapack
+
+from bayes_petro.inference.fit import density_of, fit_gp, sample
+from bayes_petro.model.design import Design
+from bayes_petro.model.spec import KERNELS, ModelSpec, Sampling
+from bayes_petro.workflows.jobs import Runner
+from bayes_petro.workflows.threads import one_thread
+
+SIZES = (130, 727, 2000)
+ONE_START = Sampling(starts=1)
+
+
+def stock_model(design):
+    import pymc as pm
+
+    cov, hyper = pm.gp.cov, design.hyper
+    kernels = {"se": cov.ExpQuad, "rq": cov.RatQuad, "matern52": cov.Matern52, "matern32": cov.Matern32}
+    with pm.Model() as model:
+        at = {
+            name: pm.LogNormal(name, hyper.prior_mean[span.start], hyper.prior_sd[span.start])
+            for name, span in hyper.free.items()
+        }
+        shape = {"alpha": at["shape"]} if "shape" in at else {}
+        kernel = kernels.get(design.spec.kernel, cov.Matern12)(4, ls=at["length"], **shape)
+        gp = pm.gp.Marginal(cov_func=at["amplitude"] ** 2 * kernel + cov.Constant(1.0))
+        gp.marginal_likelihood("y", pm.Data("x", design.rows.x), pm.Data("data", design.y), at["noise_sd"])
+    return model
+
+
+def fresh_gradient(fitted):
+    """Each call is at a new point, because the density remembers old ones."""
+    density, rng = density_of(fitted), np.random.default_rng(0)
+    return lambda: density(fitted.estimate.mode + rng.normal(0, 1e-6, fitted.design.hyper.size))
+
+
+def lapack_seconds(n, repeats):
+    matrix, best = np.asfortranarray(np.eye(n) + 0.5), np.inf
+    work = matrix.copy(order="F")
+    for _ in range(repeats):
+        work[:] = matrix
+        best = min(
+            best,
+            *seconds(
+                lambda: lapack.dpotri(lapack.dpotrf(work, overwrite_a=True, clean=False)[0], overwrite_c=True)
+            ),
+        )
+    return best
+
+
+def gradient():
+    import pymc as pm
+
+    rows = []
+    for kernel in KERNELS:
+        model = stock = None
+        for n in SIZES:
+            plugs, repeats = synthetic_plugs(n), 3 if n > 1000 else 20
+            paper = fit_gp(ModelSpec.paper(kernel=kernel), plugs, ONE_START)
+            default = fit_gp(ModelSpec(kernel=kernel, solver="exact"), plugs, ONE_START)
+            if model is None:  # compiled once for all sizes
+                model = stock_model(paper.design)
+                stock = model.logp_dlogp_function(ravel_inputs=True)
+                stock.set_extra_values({})
+            pm.set_data({"x": paper.design.rows.x, "data": paper.design.y}, model=model)
+            mode = paper.estimate.mode
+            assert abs(stock(mode)[0] - density_of(paper)(mode)[0]) < 0.5
+            ours, whole = seconds(fresh_gradient(paper), fresh_gradient(default), repeats=repeats)
+            limit, (theirs,) = (
+                lapack_seconds(n, repeats),
+                seconds(lambda f=stock, at=mode: f(at), repeats=repeats // 2 + 1),
+            )
+            rows.append(
+                {
+                    "plugs": n,
+                    "kernel": kernel,
+                    "ours, ms": 1e3 * ours,
+                    "PyMC / ours": theirs / ours,
+                    "ours / LAPACK": ours / limit,
+                    "default model / LAPACK": whole / limit,
+                }
+            )
+    show(pd.DataFrame(rows).sort_values("plugs", kind="stable"), "Log density and gradient")
+
+
+def mode():
+    from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+
+    shapes = {"se": kernels.RBF(), "rq": kernels.RationalQuadratic()}
+    shapes |= {
+        name: kernels.Matern(nu=nu) for name, nu in (("matern52", 2.5), ("matern32", 1.5), ("exp", 0.5))
+    }
+    warnings.simplefilter("ignore")
+    fit_gp(ModelSpec.paper(), synthetic_plugs(50), ONE_START)
+    rows = []
+    for n in SIZES:
+        for kernel in KERNELS:
+            plugs, spec, fits = synthetic_plugs(n), ModelSpec.paper(kernel=kernel), []
+            design = Design(spec, plugs)
+            covariance = kernels.ConstantKernel(1.0, "fixed") + 1.0 * shapes[kernel] + kernels.WhiteKernel()
+            peer = GaussianProcessRegressor(covariance, alpha=1e-6)
+            ours, theirs = seconds(
+                lambda: fits.append(fit_gp(spec, plugs, ONE_START)),  # noqa: B023
+                lambda: peer.fit(design.rows.x, design.y),  # noqa: B023
+            )
+            gain = (
+                density_of(fits[0]).likelihood(fits[0].estimate.mode).value
+                - peer.log_marginal_likelihood_value_
+            )
+            rows.append(
+                {"plugs": n, "kernel": kernel, "ours, s": ours, "scikit-learn / ours": theirs / ours}
+                | {"log likelihood, ours less theirs": gain}
+            )
+    show(pd.DataFrame(rows), "MAP from one start")
+
+
+def nuts():
+    import arviz_stats
+    import nutpie
+
+    from bayes_petro import arviz_tree
+
+    rows = []
+    for kernel in ("exp", "matern52"):
+        began = time.perf_counter()
+        with Runner() as runner, one_thread():
+            fitted = fit_gp(ModelSpec.paper(kernel=kernel), synthetic_plugs(727), Sampling())
+            fitted = sample(fitted, Sampling("nuts"), runner.starmap("Sampling"))
+        runs = {"ours": (arviz_tree(fitted), time.perf_counter() - began)}
+        began = time.perf_counter()
+        with one_thread():
+            compiled = nutpie.compile_pymc_model(stock_model(fitted.design))
+            draws = fitted.draws.shape[0] // 2
+            tree = nutpie.sample(
+                compiled, chains=2, tune=200, draws=draws, seed=0, adaptation="low_rank", progress_bar=False
+            )
+        runs["nutpie"] = (tree, time.perf_counter() - began)
+        for sampler, (tree, elapsed) in runs.items():
+            posterior = tree["posterior"].to_dataset()[list(fitted.design.hyper.free)]
+            least = float(arviz_stats.ess(posterior).to_array().min())
+            rows.append(
+                {
+                    "kernel": kernel,
+                    "sampler": sampler,
+                    "draws": len(fitted.draws),
+                    "seconds": elapsed,
+                    "least bulk ESS": least,
+                    "ESS a second": least / elapsed,
+                    "gradients a draw": float(tree["sample_stats"]["n_steps"].mean()),
+                    "median noise_sd": float(posterior["noise_sd"].median()),
+                }
+            )
+        show(pd.DataFrame(rows[-2:]), "NUTS at 727 plugs")
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "nuts":
+        nuts()
+    else:
+        with one_thread():
+            {"gradient": gradient, "map": mode}[sys.argv[1]]()

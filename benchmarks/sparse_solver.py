@@ -1,0 +1,83 @@
+"""The sparse solver at field scale.
+
+python benchmarks/sparse_solver.py peers [PYTHON]   # PYTHON has gpytorch; by default this one
+python benchmarks/sparse_solver.py growth
+python benchmarks/sparse_solver.py exact            # against the exact solver on COSTA
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from common import SHARED, show, synthetic_plugs
+
+import bayes_petro
+from bayes_petro.inference.fit import fit_gp
+from bayes_petro.model.design import Design
+from bayes_petro.model.prediction import predict
+from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.workflows.threads import one_thread
+
+SPEC = ModelSpec(kernel="matern52")
+LEFT_OUT = "F-4"
+
+
+def timed_fit(plugs):
+    with one_thread():
+        fit_gp(SPEC, synthetic_plugs(1300), Sampling(starts=1))  # loads the compiled loops
+        began = time.perf_counter()
+        fitted = fit_gp(SPEC, plugs, Sampling())
+    assert fitted.converged
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return fitted, {"seconds": time.perf_counter() - began, "peak MB": peak}
+
+
+def peers(python=sys.executable):
+    study = bayes_petro.load_study([SHARED / "volve_scale" / "porosity.csv"])
+    plugs = study.plugs("porosity", study.default_inputs())
+    train, test = plugs.take(plugs.well != LEFT_OUT), plugs.take(plugs.well == LEFT_OUT)
+    fitted, cost = timed_fit(train)
+    rmse = np.sqrt(np.mean((predict(fitted, test).quantiles[:, 1] - test.value) ** 2))
+    rows = [{"fit": "bayes-petro", "RMSE": rmse} | cost]
+    plain = Design(ModelSpec.paper(solver="sparse"), train)
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder) / "data.npz"
+        arrays = {
+            "x": plain.rows.x,
+            "y": plain.y,
+            "inducing": plain.choose_inducing(),
+            "test": plain.new_rows(test).x,
+        }
+        np.savez(
+            data, **arrays, truth=plain.target_scaler.forward(test.value), spread=plain.target_scaler.spread
+        )
+        for peer, interpreter in (("gpytorch", python), ("pymc", sys.executable)):
+            command = [interpreter, Path(__file__).with_name("sparse_peers.py"), peer, data]
+            rows.append({"fit": peer} | json.loads(subprocess.check_output(command).splitlines()[-1]))
+    show(pd.DataFrame(rows), f"MAP on {len(train):,} rows, scored on {len(test):,}")
+
+
+def growth():
+    rows = [{"rows": n} | timed_fit(synthetic_plugs(n, wells=n // 1000))[1] for n in (30_000, 300_000)]
+    show(pd.DataFrame(rows), "MAP on synthetic rows")
+
+
+def exact():
+    settings = {"inputs": "GR,RT,RHOB,NPHI", "kernels": "exp", "baselines": False}
+    paths = sorted((SHARED / "costa").glob("*.las"))
+    scores = {
+        solver: bayes_petro.compare(paths, solver=solver, **settings).scores for solver in ("sparse", "exact")
+    }
+    table = pd.concat(scores, names=["solver"]).reset_index().query("well == 'all' and model == 'gp'")
+    columns = ["target", "solver", "rmse", "crps", "coverage80", "zone_coverage80", "fit_seconds"]
+    show(table.sort_values("target", ascending=False)[columns], "COSTA, each well left out")
+
+
+if __name__ == "__main__":
+    {"peers": peers, "growth": growth, "exact": exact}[sys.argv[1]](*sys.argv[2:])
