@@ -6,11 +6,14 @@ import typer
 from typer.core import TyperGroup
 
 from bayes_petro.cli.compare import compare
+from bayes_petro.cli.diagnose import diagnose
 from bayes_petro.cli.example import example
 from bayes_petro.cli.fit import fit
 from bayes_petro.cli.inspect import inspect
 from bayes_petro.cli.match import match
+from bayes_petro.cli.predict import predict
 from bayes_petro.cli.t2 import t2
+from bayes_petro.cli.zones import zones
 from bayes_petro.errors import InputError
 
 
@@ -35,6 +38,9 @@ def main() -> None:
 
 app.command()(compare)
 app.command()(fit)
+app.command()(diagnose)
+app.command()(predict)
+app.command()(zones)
 app.add_typer(t2, name="t2")
 app.command()(inspect)
 app.command()(match)

@@ -5,6 +5,7 @@ exactly on a set of anchors, and what they leave of its variance is drawn indepe
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,10 +37,34 @@ class Shocks:
         return values
 
 
+class Anchoring(NamedTuple):
+    """Anchors (a, d), and the (n,) share of the kernel's variance that they miss at each row.
+
+    The share costs as much as hundreds of draws, so batches at nearby scales may use the same.
+    """
+
+    points: np.ndarray
+    missed: np.ndarray
+
+
+def _anchored(kernel: str, scales: Scales, anchors: np.ndarray, x: np.ndarray) -> Anchoring:
+    whiten, held = anchor_whitener(kernel, scales, anchors), np.empty(len(x))
+    for chunk in chunks(len(x), len(anchors)):
+        cross = kernel_matrix(kernel, scales, x[chunk], anchors)
+        held[chunk] = row_squares(times_lower(cross, whiten, transposed=True))
+    return Anchoring(anchors, np.maximum(1 - held / scales.amplitude**2, 0.0))
+
+
+def anchoring(posterior: Posterior, rows: Rows) -> Anchoring:
+    """What `draw` needs at these rows; `missed` covers the training rows, then them."""
+    every = np.vstack([posterior.rows.x, rows.x])
+    return _anchored(posterior.kernel, posterior.scales, posterior.solver.anchors(rows.x), every)
+
+
 def draw_prior(
     kernel: str,
     scales: Scales,
-    anchors: np.ndarray,
+    anchors: np.ndarray | Anchoring,
     rows: Rows,
     noise: np.ndarray,
     count: int,
@@ -69,24 +94,27 @@ def draw_prior(
     del paths
 
     add_product(prior, rows.basis * scales.trend_sd, rng.standard_normal((count, len(scales.trend_sd))))
-    whiten = anchor_whitener(kernel, scales, anchors)
-    weights, white = rng.standard_normal((count, len(anchors))), noise.copy()
-    for chunk in chunks(len(rows), len(anchors)):
-        features = times_lower(kernel_matrix(kernel, scales, rows.x[chunk], anchors), whiten, transposed=True)
-        add_product(prior[chunk], features, weights)
-        white[chunk] += np.maximum(scales.amplitude**2 - row_squares(features), 0.0)
+    points, missed = anchors if isinstance(anchors, Anchoring) else _anchored(kernel, scales, anchors, rows.x)
+    weights = times_lower(rng.standard_normal((count, len(points))), anchor_whitener(kernel, scales, points))
+    for chunk in chunks(len(rows), len(points)):
+        add_product(prior[chunk], kernel_matrix(kernel, scales, rows.x[chunk], points), weights)
     scatter = independent()
-    scatter *= np.sqrt(white)[:, None]
+    scatter *= np.sqrt(noise + scales.amplitude**2 * missed)[:, None]
     prior += scatter
     return prior
 
 
 def draw(
-    posterior: Posterior, rows: Rows, noise: np.ndarray, count: int, shocks: Shocks
+    posterior: Posterior,
+    rows: Rows,
+    noise: np.ndarray,
+    count: int,
+    shocks: Shocks,
+    anchors: Anchoring | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean (m, 1) at new rows, in any order, and (m, count) joint deviations from it, `noise` included."""
+    """The mean (m, 1) at new rows, in any order, and (m, count) joint deviations from it, with `noise`."""
     known, every = len(posterior.rows), posterior.rows.join(rows)
-    anchors, noise = posterior.solver.anchors(rows.x), np.concatenate([posterior.noise, noise])
+    anchors, noise = anchors or anchoring(posterior, rows), np.concatenate([posterior.noise, noise])
     prior = draw_prior(posterior.kernel, posterior.scales, anchors, every, noise, count, shocks, known)
     explained = posterior.regress(rows, np.column_stack([posterior.y, prior[:known]]))
     prior[known:] -= explained[:, 1:]

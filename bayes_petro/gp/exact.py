@@ -13,6 +13,8 @@ from bayes_petro.gp.triangular import add_product, cholesky, row_squares, times_
 from bayes_petro.gp.vector_math import compiled, decay
 
 _EXTRA_ANCHORS = 256
+_SINGLE_FROM = 2_000  # rows; for fewer, single precision saves no time that anyone would notice
+_NEGLIGIBLE = 1e-15  # in single precision, products of smaller numbers are slow subnormals
 
 
 @compiled
@@ -113,6 +115,35 @@ class ExactSolver(Solver):
         return np.unique(np.vstack([self.rows.x, spread_points(x, _EXTRA_ANCHORS)]), axis=0)
 
 
+@compiled
+def _weigh_and_round(cross: np.ndarray, weights: np.ndarray, sums: np.ndarray, rounded: np.ndarray) -> None:
+    """In one pass, write cross @ weights into `sums`, and `cross` into the single-precision `rounded`."""
+    for row in range(len(cross)):
+        line, copy, total = cross[row], rounded[row], 0.0
+        for i in range(len(weights)):
+            total += line[i] * weights[i]
+            copy[i] = line[i] if abs(line[i]) > _NEGLIGIBLE else 0.0
+        sums[row] = total
+
+
+@compiled
+def _add_own_terms(
+    cross: np.ndarray, tied: np.ndarray, start: int, new: tuple, known: tuple, chain_variance: float
+) -> None:
+    """Add to the rows `tied` what they share with one group, whose columns begin at `start`.
+
+    `new` holds every row's basis (m, p), times its variance, and position; `known` the group's (p, size).
+    """
+    for row in tied:
+        line, here, position = cross[row, start:], new[1][row], known[1]
+        for i in range(len(position)):
+            line[i] += chain_variance * decay(abs(here - position[i]))
+        for column in range(len(known[0])):
+            own, feature = new[0][row, column], known[0][column]
+            for i in range(len(position) if own else 0):
+                line[i] += own * feature[i]
+
+
 class _ExactPosterior(Posterior):
     def __init__(
         self, solver: Solver, scales: Scales, y: np.ndarray, noise: np.ndarray, whiten: np.ndarray
@@ -127,27 +158,47 @@ class _ExactPosterior(Posterior):
     def _cross_covariances(self, rows: Rows) -> Iterator[tuple[slice, np.ndarray]]:
         """The covariance of each chunk of `rows` with the training rows, in one reused buffer."""
         scales, known, buffer = self.scales, self.rows, np.empty((0, 0))
+        own_terms = (known.spans if scales.chain_sd or scales.group_sd.any() else {}).keys()
         for chunk in chunks(len(rows), len(known)):
             part = rows.take(chunk)
             if len(buffer) != len(part):
                 buffer = np.empty((len(part), len(known)))
             kernel_matrix(self.kernel, scales, part.x, known.x, out=buffer)
             add_product(buffer, part.basis * scales.trend_sd**2, known.basis)
-            for group in known.spans.keys() & np.unique(part.group).tolist():
-                span, tied = known.spans[group], part.group == group
-                distance = np.abs(part.position[tied, None] - known.position[span]) / scales.chain_length
-                buffer[tied, span] += (
-                    scales.chain_sd**2 * np.exp(-np.minimum(distance, 200.0))
-                    + (part.basis[tied] * scales.group_sd**2) @ known.basis[span].T
+            for group in own_terms & np.unique(part.group).tolist():
+                span = known.spans[group]
+                _add_own_terms(
+                    buffer,
+                    np.flatnonzero(part.group == group),
+                    span.start,
+                    (part.basis * scales.group_sd**2, part.position / scales.chain_length),
+                    (np.ascontiguousarray(known.basis[span].T), known.position[span] / scales.chain_length),
+                    float(scales.chain_sd**2),
                 )
             yield chunk, buffer
 
     def predict(self, rows: Rows) -> Normal:
         mean, variance = np.empty(len(rows)), self.scales.prior_variance(rows)
+        single = len(rows) >= _SINGLE_FROM and self._single_is_enough(variance.max())
+        whiten, buffer = self._whiten, np.empty((0, 0), np.float32)
+        if single:
+            whiten = np.where(np.abs(whiten) > _NEGLIGIBLE, whiten, 0.0).astype(np.float32)
         for chunk, cross in self._cross_covariances(rows):
-            mean[chunk] = cross @ self._weights
-            variance[chunk] -= row_squares(times_lower(cross, self._whiten, transposed=True))
+            if single:
+                buffer = buffer if len(buffer) == len(cross) else np.empty(cross.shape, np.float32)
+                _weigh_and_round(cross, self._weights, mean[chunk], buffer)
+                whitened = blas.strmm(1.0, whiten.T, buffer.T, trans_a=True, overwrite_b=True).T
+            else:
+                mean[chunk] = cross @ self._weights
+                whitened = times_lower(cross, whiten, transposed=True)
+            variance[chunk] -= row_squares(whitened)
         return Normal(mean, np.maximum(variance, 0.0))
+
+    def _single_is_enough(self, prior_variance: float) -> bool:
+        """Whether single precision, at half the cost, gives the variance to a thousandth of the noise."""
+        rounding = np.finfo(np.float32).eps / 2 * np.linalg.norm(self._whiten)
+        covariance = np.sqrt(prior_variance * self.scales.prior_variance(self.rows).mean())
+        return bool(rounding * covariance * np.sqrt(prior_variance) < 1e-3 * self.noise.min())
 
     def regress(self, rows: Rows, targets: np.ndarray) -> np.ndarray:
         weights, means = self._solve(targets), np.empty((len(rows), targets.shape[1]))

@@ -17,7 +17,7 @@ from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Well
 
 NULL = -999.25
-_DIGITS = 6
+DIGITS = 6
 _DEPTH_DIGITS = 12
 _MOST_DECIMALS = 20
 _ROWS_AT_A_TIME = 32_768
@@ -72,7 +72,7 @@ def write_curves(
     if path.suffix.lower() == ".las":
         _write_las(path, well, curves, provenance)
         return
-    columns = {"DEPT": well.file_depth} | {curve.name: _rounded(curve.values, _DIGITS) for curve in curves}
+    columns = {"DEPT": well.file_depth} | {curve.name: rounded(curve.values, DIGITS) for curve in curves}
     write_csv(pd.DataFrame(columns, copy=False), path)
 
 
@@ -83,7 +83,7 @@ def _write_las(path: Path, well: Well, curves: Sequence[OutputCurve], provenance
             "Give --out a file name that ends in .csv."
         )
     unit = _LAS_DEPTH_UNIT[well.depth_unit]
-    depth = _rounded(well.file_depth * (METRES[well.depth_unit] / METRES[unit]), _DEPTH_DIGITS)
+    depth = rounded(well.file_depth * (METRES[well.depth_unit] / METRES[unit]), _DEPTH_DIGITS)
     if unit != well.depth_unit:
         provenance = {
             **provenance,
@@ -93,13 +93,13 @@ def _write_las(path: Path, well: Well, curves: Sequence[OutputCurve], provenance
         file.write(_header(well, depth, unit.upper(), curves, provenance).encode())
         for first in range(0, len(depth), _ROWS_AT_A_TIME):
             rows = slice(first, first + _ROWS_AT_A_TIME)
-            columns = [depth[rows], *(_rounded(curve.values[rows], _DIGITS) for curve in curves)]
+            columns = [depth[rows], *(rounded(curve.values[rows], DIGITS) for curve in curves)]
             lines = pc.binary_join_element_wise(*map(_cells, columns), " ")
             file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
             file.write(b"\n")
 
 
-def _rounded(values: np.ndarray, digits: int) -> np.ndarray:
+def rounded(values: np.ndarray, digits: int) -> np.ndarray:
     """Values to `digits` significant digits, so that they print short. Infinities become NaN."""
     values = np.where(np.isfinite(values), values, np.nan).astype(float, copy=False)
     size = np.floor(np.log10(np.abs(values), where=np.abs(values) > 0, out=np.zeros(len(values))))

@@ -27,8 +27,10 @@ from bayes_petro.wells.plugs import TARGETS
 from bayes_petro.wells.well import Dropped, Note, Well
 
 
-def read_study(path: Path, detection_limit: float | None, notes: list[Note], files: list[Path]) -> list[Well]:
-    """The study's wells. Notes are added to `notes`, and each file that is read to `files`."""
+def read_study(
+    path: Path, detection_limit: float | None, notes: list[Note], files: list[Path], only: str | None = None
+) -> list[Well]:
+    """The study's wells, or `only` one. Notes are added to `notes`, and each file that is read to `files`."""
     study = read_study_file(path)
     entries = study.wells()
     if len({well_key(entry.name) for entry in entries}) < len(entries):
@@ -55,8 +57,8 @@ def read_study(path: Path, detection_limit: float | None, notes: list[Note], fil
             for part in split_by_well(sheet, header)
         ]
 
-    deliveries = []
-    for entry in entries:
+    deliveries, wanted = [], [entry for entry in entries if only in (None, entry.name)]
+    for entry in wanted:
         reading = _reading(entry, detection_limit, notes)
         logs = [s for name in entry.logs for s in _log_sheets(parts(name, reading.curves.get("well")), entry)]
         core = [
@@ -75,14 +77,15 @@ def read_study(path: Path, detection_limit: float | None, notes: list[Note], fil
     shifts = _read_shifts(locate(study.shifts), entries) if study.shifts else {}
     tops_in = cache(lambda name, unit: read_tops(locate(name), unit=unit))
     wells = []
-    for entry, (well, in_drillers_depth) in zip(entries, assemble(deliveries), strict=True):
+    for entry, (well, in_drillers_depth) in zip(wanted, assemble(deliveries), strict=True):
         well = _condition(well, entry, notes)
         given = shifts.get(entry.name) if entry.shift_m is None else entry.shift_m
         automatic = in_drillers_depth if entry.match is None else entry.match
         if well.core is not None and (automatic or given is not None):
             if np.isnan(well.core.depth).any():
                 raise InputError(
-                    f"{path}: well {well.name} has no depths, so its core cannot be shifted. Add a depth column."
+                    f"{path}: well {well.name} has no depths, so its core cannot be shifted. Add a depth "
+                    "column."
                 )
             try:
                 well = match_core(well, notes, given=given, automatic=automatic, max_shift=entry.max_shift_m)
@@ -103,7 +106,8 @@ def read_study(path: Path, detection_limit: float | None, notes: list[Note], fil
             tops = tops_in(entry.tops, entry.units.get("tops"))
             if "" in tops and sum(other.tops == entry.tops for other in entries) > 1:
                 raise InputError(
-                    f"{path}: {entry.tops} has no well column, so it can serve one well only. Add a WELL column."
+                    f"{path}: {entry.tops} has no well column, so it can serve one well only. Add a WELL "
+                    "column."
                 )
             well = replace(well, tops=tops_of(tops, *names))
             if not well.tops:
@@ -111,7 +115,8 @@ def read_study(path: Path, detection_limit: float | None, notes: list[Note], fil
                     Note(
                         "warning",
                         well.name,
-                        f'{entry.tops} has no tops for it, only for {", ".join(tops)}. Give its name there as alias = "...".',
+                        f"{entry.tops} has no tops for it, only for {', '.join(tops)}. Give its name there "
+                        'as alias = "...".',
                     )
                 )
         wells.append(well)
@@ -161,7 +166,8 @@ def _of_well(sheets: Sequence[Sheet], entry: WellEntry) -> list[Sheet]:
         found = match_well(entry.name, names) or match_well(entry.alias, names)
         if found is None:
             raise InputError(
-                f"{sheets[0].origin}: the file holds {', '.join(names)}, and none is well {entry.name}. In the study "
+                f"{sheets[0].origin}: the file holds {', '.join(names)}, and none is well {entry.name}. In "
+                "the study "
                 'file, give the well\'s name there as alias = "...", or its worksheet as sheet = "...".'
             )
         sheets = [sheet for sheet in sheets if (sheet.well or sheet.title) == found]
@@ -219,7 +225,8 @@ def _read_shifts(path: Path, entries: Sequence[WellEntry]) -> dict[str, dict[str
         name = match_well(sheet.well.removeprefix("'"), [entry.name for entry in entries])
         if name is None:
             raise InputError(
-                f"{path} has shifts for well {sheet.well}, which the study does not have. Correct or delete its rows."
+                f"{path} has shifts for well {sheet.well}, which the study does not have. Correct or delete "
+                "its rows."
             )
         by_run = zip(sheet.named("core").labels(), numbers(sheet, sheet.named("shift_m")), strict=True)
         shifts[name] = {run: float(shift) for run, shift in by_run if np.isfinite(shift)}

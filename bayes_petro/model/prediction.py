@@ -6,17 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_petro.gp.mixture import mixture_moments, mixture_quantiles
-from bayes_petro.gp.terms import Rows
+from bayes_petro.gp.terms import Normal, Rows
+from bayes_petro.model.blend import Blend, blend_of
+from bayes_petro.model.calibration import NODE_WEIGHTS, NODES, widened
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.wells.plugs import Samples
 
-PREDICTION_DRAWS = 64
-# A variance costs n times as much as a mean, and changes between draws mostly by a common factor.
-_VARIANCE_DRAWS = 3
-_PROBES = 48
 _ROWS_AT_ONCE = 50_000
-_NODES = np.linspace(-5, 7, 49)
-_NODE_WEIGHTS = np.exp(-0.5 * _NODES**2) / np.exp(-0.5 * _NODES**2).sum()
+_VALUES_AT_ONCE = 3_200_000
 
 
 class Prediction(NamedTuple):
@@ -34,54 +31,39 @@ class Components(NamedTuple):
     weights: np.ndarray
 
 
-def thinned(draws: np.ndarray, count: int) -> np.ndarray:
-    """At most `count` rows, evenly spaced."""
-    count = min(count, len(draws))
-    return draws[((np.arange(count) + 0.5) * len(draws) / count).astype(int)]
-
-
 def widening(fitted: FittedGP, rows: Rows) -> np.ndarray:
-    """(n,) factor on the standard deviation: 1 in a well that is tied to its core."""
-    return np.where(rows.group < len(fitted.design.wells), 1.0, fitted.estimate.widening)
+    """(n,) factor on the standard deviation of all but the noise: 1 in a well that is tied to its core."""
+    with_a_say = np.unique(fitted.design.rows.group[~fitted.set_aside])
+    return np.where(np.isin(rows.group, with_a_say), 1.0, fitted.estimate.widening)
 
 
-def components(fitted: FittedGP, rows: Rows, draws: int, variance_draws: int) -> Components:
-    """One component for each of at most `draws` hyperparameter draws.
-
-    Only `variance_draws` of them get their exact variance at every row. The others scale the average of
-    those by a factor that is measured at some of the training plugs, once as cored and once as new.
-    """
-    thetas, design = thinned(fitted.draws, draws), fitted.design
-    exact = thinned(np.arange(len(thetas)), variance_draws)
-    cored = design.new_rows(design.plugs.take(thinned(np.arange(len(design.y)), _PROBES)))
-    probes = cored.join(Rows(cored.x, cored.basis, cored.group + len(design.wells), cored.position))
-    mean, variance = np.empty((2, len(thetas), len(rows)))
-    at_probes = np.ones((len(thetas), 2))
-    for index, theta in enumerate(thetas):
-        posterior, noise = fitted.posterior(theta)
-        if index in exact:
-            mean[index], latent = posterior.predict(rows)
-            variance[index] = latent + noise
+def components(fitted: FittedGP, rows: Rows, blend: Blend) -> Components:
+    """One component for each of the blend's hyperparameter draws."""
+    means, variances = {}, {}
+    for index in {*blend.mean.exact, *blend.variance.exact}:
+        posterior, noise = fitted.posterior(blend.thetas[index])
+        if index in blend.variance.exact:
+            means[index], latent = posterior.predict(rows)
+            variances[index] = latent + noise
         else:
-            mean[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
-        if len(exact) < len(thetas):
-            at_probes[index] = posterior.predict(probes).variance.reshape(2, -1).mean(axis=1) + noise
-    is_new = (rows.group >= len(design.wells)).astype(int)
-    pattern = variance[exact].mean(axis=0) / at_probes[exact].mean(axis=0)[is_new]
-    for index in np.setdiff1d(np.arange(len(thetas)), exact):
-        variance[index] = pattern * at_probes[index, is_new]
-    sd = np.sqrt(variance, out=variance)
-    sd *= widening(fitted, rows)
-    return Components(mean.T, sd.T, np.full(len(thetas), 1 / len(thetas)))
+            means[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
+    mean, variance = (
+        np.column_stack([found[index] for index in skeleton.exact]) @ skeleton.coefficients.T
+        for found, skeleton in ((means, blend.mean), (variances, blend.variance))
+    )
+    noises = [fitted.design.hyper.scales(theta)[1] for theta in blend.thetas]
+    wide = widened(Normal(mean, variance), np.array(noises), widening(fitted, rows)[:, None])
+    return Components(mean, np.sqrt(wide.variance), blend.weights)
 
 
 def _mixtures(
-    fitted: FittedGP, samples: Samples, tied: bool, draws: int | None
+    fitted: FittedGP, samples: Samples, tied: bool, draws: int | Blend | None
 ) -> Iterator[tuple[slice, Components]]:
-    for start in range(0, len(samples), _ROWS_AT_ONCE):
-        chunk = slice(start, start + _ROWS_AT_ONCE)
-        rows = fitted.design.new_rows(samples.take(chunk), tied=tied)
-        yield chunk, components(fitted, rows, draws or PREDICTION_DRAWS, draws or _VARIANCE_DRAWS)
+    blend = draws if isinstance(draws, Blend) else blend_of(fitted, draws)
+    size = min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(blend.thetas))
+    for start in range(0, len(samples), size):
+        chunk = slice(start, start + size)
+        yield chunk, components(fitted, fitted.design.new_rows(samples.take(chunk), tied=tied), blend)
 
 
 def predict(
@@ -90,12 +72,13 @@ def predict(
     levels: Sequence[float] | np.ndarray = (0.1, 0.5, 0.9),
     *,
     tied: bool = True,
-    draws: int | None = None,
+    draws: int | Blend | None = None,
 ) -> Prediction:
     """Predict at samples of any wells, in any order, in bounded memory.
 
     With `tied`, a well that has a training well's name is tied to that core. Other wells are new.
-    Given a number of `draws`, that many are used, each with its exact variance.
+    Given a number of `draws`, that many are used, each exactly. A `blend_of` this fit may be given
+    instead, to make it once for many calls.
     """
     quantiles, physical_mean = np.empty((len(samples), len(levels))), np.empty(len(samples))
     for chunk, mixture in _mixtures(fitted, samples, tied, draws):
@@ -104,7 +87,7 @@ def predict(
         centre, spread = mixture_moments(*mixture)
         physical_mean[chunk] = sum(
             weight * fitted.design.scale.physical(fitted.measured(centre + node * spread))
-            for node, weight in zip(_NODES, _NODE_WEIGHTS, strict=True)
+            for node, weight in zip(NODES, NODE_WEIGHTS, strict=True)
         )
     return Prediction(quantiles, physical_mean)
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayes_petro.gp.draws import Shocks, draw
+from bayes_petro.gp.draws import Shocks, anchoring, draw
+from bayes_petro.model.blend import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import widening
 from bayes_petro.wells.pairs import twin_rows
 from bayes_petro.wells.plugs import Samples
 
 _VALUES_AT_ONCE = 6_000_000
+_NARROWEST_BATCH = 12
 _HYPERPARAMETER_DRAWS = 16
 
 
@@ -22,28 +24,47 @@ def realisations(
     seed: int = 0,
     coupling: float = 0.0,
     tied: bool = True,
+    mirrored: bool = False,
 ) -> Iterator[list[np.ndarray]]:
     """Batches of joint draws that add up to `count`: for each fit, (n, batch) on its target's scale.
 
     They are what plugs would measure, noise included. Each batch has its own draw of the hyperparameters.
     `coupling` is the correlation between the first fit's random numbers and the second's, which
-    `residual_coupling` measures.
+    `residual_coupling` measures. With `mirrored`, half of the draws are the others reflected about the mean,
+    which halves the cost and suits summaries.
     """
     rng = np.random.default_rng(seed)
-    for_memory = -(-count * (len(samples) + len(fits[0].design.y)) // _VALUES_AT_ONCE)
-    batches = min(count, max(for_memory, min(len(fits[0].draws), _HYPERPARAMETER_DRAWS)))
+    # Every batch builds the kernel anew, so the longest wells get more memory rather than tiny batches.
+    widest = max(_VALUES_AT_ONCE // (len(samples) + len(fits[0].design.y)), _NARROWEST_BATCH)
+    cycle = min(len(fits[0].draws), _HYPERPARAMETER_DRAWS)
+    batches = min(count, max(-(-count // widest), cycle))
     rows_of = [fitted.design.new_rows(samples, tied=tied) for fitted in fits]
+    anchors_of = [
+        anchoring(fitted.posterior(fitted.draws.mean(axis=0))[0], rows)
+        for fitted, rows in zip(fits, rows_of, strict=True)
+    ]
     for number, size in enumerate(np.diff(np.arange(batches + 1) * count // batches).tolist()):
         batch: list[np.ndarray] = []
-        for fitted, rows in zip(fits, rows_of, strict=True):
+        for fitted, rows, anchors in zip(fits, rows_of, anchors_of, strict=True):
             shared = np.random.default_rng([seed, number, 1]) if coupling else None
             shocks = Shocks(rng, shared, coupling if batch else 1.0)
-            posterior, noise = fitted.posterior(rng.choice(fitted.draws))
-            mean, values = draw(posterior, rows, np.full(len(rows), noise), size, shocks)
-            values *= widening(fitted, rows)[:, None]
+            thetas = thinned(fitted.draws, batches)
+            posterior, noise = fitted.posterior(thetas[number % len(thetas)])
+            fresh = -(-size // 2) if mirrored else size
+            factor = widening(fitted, rows)  # which spares the noise
+            mean, values = draw(posterior, rows, noise / factor**2, fresh, shocks, anchors)
+            values *= factor[:, None]
+            if mirrored:
+                values = np.hstack([values, -values[:, : size - fresh]])
             values += mean
             batch.append(fitted.measured(values))
         yield batch
+
+
+def seconds_to_draw(fits: Sequence[FittedGP], depths: int, count: int) -> float:
+    """A rough cost of `realisations` on one core, to decide whether workers are worth starting."""
+    batches = min(len(fits[0].draws), _HYPERPARAMETER_DRAWS, count)
+    return len(fits) * (depths * (2e-5 + 1e-7 * count) + 0.05 * (1 + batches))
 
 
 def residual_correlation(first: FittedGP, second: FittedGP) -> float:

@@ -1,0 +1,63 @@
+"""`bayes-petro predict`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from bayes_petro.cli.options import Dask, Jobs
+from bayes_petro.cli.well_commands import LogFiles, ModelFile, New, Seed, WellName, finish, running
+
+
+def predict(
+    model: ModelFile,
+    logs: LogFiles,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="PATH", help="FILE.las for one well, FILE.csv, or a folder for a file each."),
+    ] = Path("outputs/predict"),
+    file_format: Annotated[
+        str | None,
+        typer.Option("--format", help="las or csv, for the files of a folder.", show_default="las"),
+    ] = None,
+    well: WellName = None,
+    new: New = False,
+    realisations: Annotated[int, typer.Option(help="Add so many joint draws along depth.")] = 0,
+    seed: Seed = 0,
+    draws: Annotated[
+        str | None,
+        typer.Option(metavar="N|all", help="NUTS draws to use, each exactly.", show_default="64, blended"),
+    ] = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
+) -> None:
+    """Write porosity and permeability curves, with their 80% intervals."""
+    from bayes_petro.cli.terminal import print_table
+    from bayes_petro.workflows.predict import predict as run
+
+    count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
+    with running() as progress:
+        result = run(
+            model,
+            logs,
+            out,
+            well=well,
+            new=new,
+            realisations=realisations,
+            seed=seed,
+            draws=count,
+            format=file_format,
+            keep_curves=False,
+            jobs=jobs,
+            dask=dask,
+            progress=progress,
+        )
+    shown = result.wells[["well", "treated_as", "depths", "outside", "missing"]]
+    print_table(
+        shown.rename(
+            columns={"outside": "outside range", "missing": "input missing", "treated_as": "treated as"}
+        ),
+        formats={"outside range": ".0%", "input missing": ".0%"},
+    )
+    written = result.wells["file"].unique()
+    finish(result, f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}")

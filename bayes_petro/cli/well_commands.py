@@ -1,0 +1,51 @@
+"""Options and messages that `predict` and `zones` share."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bayes_petro.cli.progress import progress_bars
+
+if TYPE_CHECKING:
+    from bayes_petro.workflows.predict import Predictions
+    from bayes_petro.workflows.zones import ZoneSummary
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model that `fit` wrote.")]
+LogFiles = Annotated[
+    list[Path], typer.Argument(metavar="LOGS...", help="Log files, folders of them, or a study file.")
+]
+WellName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The well's name, if its header spells it otherwise; or one of several."
+    ),
+]
+New = Annotated[bool, typer.Option("--new", help="Tie no well to its core, even a training well.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same realisations.")]
+
+
+@contextmanager
+def running() -> Iterator[Callable[[str, int, int], None]]:
+    """Progress bars, and no Python warning for the skipped wells that `finish` lists."""
+    from bayes_petro.workflows.well_runs import SkippedWellWarning
+
+    with warnings.catch_warnings(action="ignore", category=SkippedWellWarning), progress_bars() as progress:
+        yield progress
+
+
+def finish(result: "Predictions | ZoneSummary", written: str) -> None:
+    """Say what to check and what was skipped. Skipped wells give status 2, or 1 if not for bad input."""
+    from bayes_petro.cli.terminal import print_text
+
+    print_text("Core basis: " + "; ".join(f"{target} {basis}" for target, basis in result.basis.items()))
+    for note in result.notes:
+        print_text(f"Warning: {note}", "yellow", stderr=True)
+    for failure in result.failures:
+        print_text(f"Skipped {failure.label}: {failure.message}", "red", stderr=True)
+    print_text(written)
+    if result.failures:
+        raise typer.Exit(2 if all(failure.bad_input for failure in result.failures) else 1)

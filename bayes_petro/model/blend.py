@@ -1,0 +1,99 @@
+"""Predict from many hyperparameter draws at the cost of a few.
+
+The draws' predictions differ in few ways. So a few draws are predicted exactly at every row, and the others
+are linear blends of those. Which draws, and which blends, is learnt at probes where all are predicted.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bayes_petro.gp.terms import Rows
+from bayes_petro.model.fitted import FittedGP
+
+PREDICTION_DRAWS = 64
+_PROBED_PLUGS = 96
+# Root-mean-square errors allowed in one draw at the probes. They mostly cancel in the mixture.
+_MEAN_TOLERANCE = 0.01  # of the predictive standard deviation
+_VARIANCE_TOLERANCE = 0.02  # of the predictive variance
+
+
+class Skeleton(NamedTuple):
+    """The values of k draws are `coefficients` (k, q) times those of the q draws `exact`."""
+
+    exact: list[int]
+    coefficients: np.ndarray
+
+
+class Blend(NamedTuple):
+    """The k draws (k, size) that predict, their weights (k,), and how to get their means and variances."""
+
+    thetas: np.ndarray
+    weights: np.ndarray
+    mean: Skeleton
+    variance: Skeleton
+
+
+def thinned(draws: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` rows, evenly spaced."""
+    count = min(count, len(draws))
+    return draws[((np.arange(count) + 0.5) * len(draws) / count).astype(int)]
+
+
+def blend_of(fitted: FittedGP, draws: int | None = None) -> Blend:
+    """Given a number of `draws`, that many are used, each exactly. It depends on the fit alone."""
+    thetas = thinned(fitted.draws, draws or PREDICTION_DRAWS)
+    weights = _balanced(thetas, fitted.draws.mean(axis=0))
+    if draws or len(thetas) == 1:
+        every = Skeleton(list(range(len(thetas))), np.eye(len(thetas)))
+        return Blend(thetas, weights, every, every)
+    probes = _probes(fitted)
+    mean, variance = np.empty((2, len(thetas), len(probes)))
+    for index, theta in enumerate(thetas):
+        posterior, noise = fitted.posterior(theta)
+        mean[index], latent = posterior.predict(probes)
+        variance[index] = latent + noise
+    usual = weights @ variance
+    return Blend(
+        thetas,
+        weights,
+        _skeleton(mean / np.sqrt(usual), _MEAN_TOLERANCE),
+        _skeleton(variance / usual, _VARIANCE_TOLERANCE),
+    )
+
+
+def _balanced(thetas: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Nearly equal weights under which the thinned draws have the mean of all the draws."""
+    weights, spread = np.full(len(thetas), 1 / len(thetas)), thetas - thetas.mean(axis=0)
+    if len(thetas) >= 3 * thetas.shape[1]:
+        weights += np.linalg.lstsq(spread.T, centre - thetas.mean(axis=0), rcond=1e-6)[0]
+    weights = np.maximum(weights, 0.0)
+    return weights / weights.sum()
+
+
+def _probes(fitted: FittedGP) -> Rows:
+    """Training plugs as cored; then unseen logs, out to and past the training range, as cored and as new."""
+    design, rng = fitted.design, np.random.default_rng(0)
+    cored = design.new_rows(design.plugs.take(thinned(np.arange(len(design.y)), _PROBED_PLUGS)))
+    probes = cored
+    for groups in (cored.group, cored.group + len(design.wells)):
+        for _ in range(-(-_PROBED_PLUGS // len(cored))):
+            x = cored.x + rng.normal(size=cored.x.shape) * rng.uniform(0, 1.2, (len(cored), 1))
+            basis = cored.basis.copy()
+            basis[:, 1 : 1 + design.hyper.slopes] = x[:, : design.hyper.slopes]
+            position = cored.position + 5 * rng.standard_cauchy(len(cored))
+            probes = probes.join(Rows(x, basis, groups, position))
+    return probes
+
+
+def _skeleton(values: np.ndarray, tolerance: float) -> Skeleton:
+    """Start from the most usual row of `values` (k, probes), and add the worst blended until all are near."""
+    exact = [int(np.linalg.norm(values - values.mean(axis=0), axis=1).argmin())]
+    while True:
+        # Coefficients that sum to one keep what the draws share, wherever they are used.
+        change = values - values[exact[0]]
+        others = np.linalg.lstsq(change[exact[1:]].T, change.T)[0].T
+        errors = np.sqrt(np.mean((change - others @ change[exact[1:]]) ** 2, axis=1))
+        if np.sqrt(np.mean(errors**2)) <= tolerance or len(exact) == len(values):
+            return Skeleton(exact, np.column_stack([1 - others.sum(axis=1), others]))
+        exact.append(int(errors.argmax()))

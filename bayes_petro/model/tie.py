@@ -1,0 +1,96 @@
+"""Whether a well to predict is one of the training wells, and so is tied to its core.
+
+A wrong tie narrows the intervals around another well's core. So a name alone is enough only where the logs
+cannot be compared, and then only if someone chose it.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.transforms import model_logs
+from bayes_petro.wells.names import match_well, squeeze
+from bayes_petro.wells.plugs import Target
+from bayes_petro.wells.sampling import sample_at
+
+_PLACEHOLDER = re.compile(
+    r"(WELL|WELLNAME|WELLBORE|NAME|UNKNOWN|UNNAMED|UNTITLED|NONE|NULL|NA|NAN|TBD|DEFAULT|TEST|DATA|LOGS?|"
+    r"ANYWELL|NEWWELL|X+|0*|(SHEET|TABLE|TABELLE|FEUIL|BLAD|HOJA)\d*)"
+)
+_LEAST_PLUGS = 5
+# Logs differ from those at the plugs by these shares of their own scatter. Unrelated logs give about 1.4.
+_SAME_LOGS, _OTHER_LOGS = 0.1, 0.5
+
+
+@dataclass(frozen=True)
+class Tie:
+    """The training well whose core is used; "" for a new well.
+
+    `only` names the target where the well has plugs of just one of two. `doubt` is for the user to check.
+    """
+
+    well: str = ""
+    only: Target | None = None
+    doubt: str = ""
+
+    def __str__(self) -> str:
+        limit = f" ({self.only} only)" if self.only else ""
+        return f"cored, tied to {self.well}{limit}" if self.well else "new"
+
+
+def find_tie(
+    model: FieldModel, names: Sequence[str], depth: np.ndarray, logs: np.ndarray, *, chosen_name: bool
+) -> Tie:
+    """The tie of a well with depths (n,) in m and logs (n, d), which goes by any of `names`.
+
+    `chosen_name` is False where the first name is only that of the well's file.
+    """
+    training = dict.fromkeys(name for fitted in model.chosen.values() for name in fitted.design.wells)
+    match = next(filter(None, (match_well(name, training) for name in names if name)), None)
+    misfits = _misfits(model, depth, logs)
+    if match is None:
+        twin = min(misfits, key=misfits.__getitem__, default="")
+        if twin and misfits[twin] < _SAME_LOGS:
+            advice = f'If it is that well, give --well "{twin}" to tie it to its core.'
+            return Tie(doubt=f"Treated as new, but its logs equal those of training well {twin}. {advice}")
+        return Tie()
+    despite = f"Treated as new, although it has the name of training well {match}"
+    if match not in misfits and (not chosen_name or _PLACEHOLDER.fullmatch(squeeze(match))):
+        return Tie(
+            doubt=f"{despite}: any well could have that name, and it has no logs at that well's plugs."
+        )
+    if misfits.get(match, 0.0) > _OTHER_LOGS:
+        return Tie(
+            doubt=f"{despite}: its logs at the plugs' depths are not those that the model was fitted to. "
+            "If it is that well, check the depths and their unit, or fit again with these logs."
+        )
+    targets = tuple(
+        target
+        for target, fitted in model.chosen.items()
+        if ((fitted.design.plugs.well == match) & ~fitted.set_aside).any()
+    )
+    if not targets:
+        return Tie(doubt=f"{despite}: the fit set that well aside as faulty.")
+    return Tie(match, targets[0] if len(targets) < len(model.fits) else None)
+
+
+def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str, float]:
+    """How far these logs are from those at the plugs, for each training well with enough plugs in them."""
+    misfits = {}
+    for fitted in reversed(model.chosen.values()):
+        design = fitted.design
+        known = model_logs(design.plugs, design.spec)
+        found = model_logs(
+            replace(design.plugs, logs=sample_at(depth, logs, design.plugs.depth)), design.spec
+        )
+        for group, span in design.rows.spans.items():
+            both = np.isfinite(found[span]).all(axis=1)
+            if both.sum() >= min(_LEAST_PLUGS, len(both)):
+                theirs, ours = known[span][both], found[span][both]
+                scatter = np.median(np.abs(theirs - np.median(theirs, axis=0)), axis=0)
+                scatter = np.maximum(scatter, 0.05 * design.log_scaler.spread)
+                misfits[design.wells[group]] = float(np.median(np.median(np.abs(ours - theirs), 0) / scatter))
+    return misfits
