@@ -25,7 +25,7 @@ MARGIN = 15.0  # m of log above and below the core
 
 @dataclass(frozen=True)
 class Design:
-    """A well: the top of its core (m), each run's plugs and true shift (m), and its departures from the field."""
+    """The top of a well's core (m), each run's plugs and true shift (m), and its offsets from the field."""
 
     name: str
     top: float

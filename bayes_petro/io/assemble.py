@@ -87,7 +87,8 @@ def _well(
             cores.append(read_core(sheet, choice, part.depth, reading, among_logs=True))
     if (len(parts) > 1 or delivery.core) and (bare := [p for p in parts if np.isnan(p.depth).any()]):
         raise InputError(
-            f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well {reading.well}. "
+            f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well "
+            f"{reading.well}. "
             'Name it in the study file: curves = { depth = "..." }.'
         )
     well = merge_logs(parts, reading.notes)
@@ -95,7 +96,8 @@ def _well(
     for sheet, (offer, choice) in zip(delivery.core, chosen, strict=False):
         if not choice:
             raise InputError(
-                f"{sheet.origin} has no porosity or permeability column among {listed(sheet.columns)}. Name them in "
+                f"{sheet.origin} has no porosity or permeability column among {listed(sheet.columns)}. Name "
+                "them in "
                 'the study file: columns = { porosity = "...", permeability = "..." }.'
             )
         announce(sheet, offer, choice, reading)
@@ -134,7 +136,8 @@ def _doubt_plain_names(sheet: Sheet, choice: Choice, reading: Reading) -> None:
     for measure, column in choice.values():
         if sheet.is_log and not measure.from_core and np.isfinite(column.values).mean() > 0.5:
             reading.warn(
-                f'"{column.header}" in {short(sheet.origin)} is taken as core {measure.target}, but it is as continuous '
+                f'"{column.header}" in {short(sheet.origin)} is taken as core {measure.target}, but it is '
+                "as continuous "
                 "as a log. If it is an interpretation, scores against it say nothing about core."
             )
 

@@ -1,5 +1,6 @@
 """Turn cells as people type them into numbers: decimal commas, thousands, "<0.01", percent signs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.io.sheet import Column
+from bayes_petro.wells.units import canonical_unit
 
 # No log or plug reads exactly one of these, so they are nulls whether or not the file says so.
 USUAL_NULLS = (-999.25, -999.0, -999.99, -999.9, -9999.0, -9999.25, -9999.99, -99999.0, -999999.0, -32768.0)
@@ -49,6 +51,15 @@ def _finite(values: np.ndarray) -> np.ndarray:
     return np.where(np.abs(values) < 1e29, values, np.nan)  # 1e30 is some programs' null
 
 
+def _shared_unit(text: pd.Series) -> tuple[str, pd.Series]:
+    """The unit that follows every number, as in "12 mD", and the cells without it."""
+    numbers = text[text.str.contains(r"\d")]
+    suffix = re.fullmatch(r"[<>=\d.,\s+-]+(\D.*)", numbers.iloc[0]) if len(numbers) else None
+    if suffix and canonical_unit(suffix[1]) and numbers.str.endswith(suffix[1]).all():
+        return suffix[1], text.str.removesuffix(suffix[1])
+    return "", text
+
+
 class _Text:
     """A column with text in it. Each distinct cell is parsed once."""
 
@@ -61,8 +72,9 @@ class _Text:
         self.text = (
             pd.Series(distinct).astype("str").str.replace("[\u200b\ufeff]", "", regex=True).str.strip()
         )
+        self.unit, bare = _shared_unit(self.text.str.normalize("NFKC"))
         self.digits = (
-            self.text.str.replace("[\u2212\u2013]", "-", regex=True)
+            bare.str.replace("[\u2212\u2013]", "-", regex=True)
             .str.replace(r"^['<>=≤≥\s]+|[\s%*]+$", "", regex=True)
             .str.replace("(\\d)[ '\u2019\xa0\u202f](\\d{3})", r"\1\2", regex=True)
             .where(np.isnan(self.stored), "")
@@ -96,15 +108,16 @@ class _Text:
         if unsettled.any():
             first = int(np.argmax(unsettled))
             doubt = (
-                f'line {lines[np.argmax(self.codes == first)]}: "{self.text[first]}" under "{heading.header}" '
+                f'line {lines[np.argmax(self.codes == first)]}: "{self.text[first]}" under '
+                f'"{heading.header}" '
                 "may have a decimal mark or a thousands separator. Save the numbers with a decimal point and "
                 "no separator."
             )
         sign = self.text.str.match("[>≥]").to_numpy(np.int8) - self.text.str.match("[<≤]").to_numpy(np.int8)
-        in_percent = is_number.any() and self.text[is_number].str.endswith("%").all()
+
         return replace(
             heading,
-            unit="%" if in_percent else heading.unit,
+            unit=self.unit or heading.unit,
             values=np.append(_finite(values), np.nan)[self.codes],
             text=np.append(self.text.to_numpy(object), "")[self.codes],
             bound=np.append(sign, 0)[self.codes] if sign.any() else None,

@@ -50,7 +50,8 @@ def numbers(sheet: Sheet, column: Column, *, lab_codes: bool = False, any_word: 
             if not any_word or any(character.isdigit() for character in words[row]):
                 word = words[row][:40]
                 raise InputError(
-                    f'{sheet.origin}, line {sheet.lines[row]}: "{word}" under "{column.header}" is not a number. '
+                    f'{sheet.origin}, line {sheet.lines[row]}: "{word}" under "{column.header}" is not a '
+                    "number. "
                     f'Correct or empty the cell, or list it in a study file: null = ["{word}"].'
                 )
     return column.values
@@ -88,7 +89,8 @@ def ask_depth_unit(sheet: Sheet, column: Column, key: str) -> InputError:
         else f'Head it "{column.name} (m)" or "{column.name} (ft)"'
     )
     return InputError(
-        f'{sheet.origin}: the unit of "{column.header}" is not stated, or is not a length. {in_file}, or say so '
+        f'{sheet.origin}: the unit of "{column.header}" is not stated, or is not a length. {in_file}, or '
+        "say so "
         f'in a study file: units = {{ {key} = "m" }}.'
     )
 
@@ -106,8 +108,10 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
             else "states no unit, and its values do not settle it"
         )
         raise InputError(
-            f'{sheet.origin}: "{column.header}" {problem}. State one of {", ".join(quantity.factors)} in the header, as '
-            f'in "{column.name} ({quantity.unit})", or in a study file: units = {{ {name} = "{quantity.unit}" }}.'
+            f'{sheet.origin}: "{column.header}" {problem}. State one of {", ".join(quantity.factors)} in '
+            "the header, as "
+            f'in "{column.name} ({quantity.unit})", or in a study file: units = {{ {name} = '
+            f'"{quantity.unit}" }}.'
         )
     place = f'"{column.header}" in {short(sheet.origin)}'
     if stated or declared == unit or not np.isfinite(values).any():

@@ -52,9 +52,8 @@ def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> dict[Targ
         if measure is None or column.values.ndim != 1:
             continue
         is_potassium = column.name.upper() == "K" and not column.unit and has_spectral_gamma
-        if not among_logs or (
-            (measure.clear or measure.from_core) and not is_potassium and not standard_name(column.name)
-        ):
+        is_log = is_potassium or standard_name(column.name) or _is_interpreted(sheet, column, measure)
+        if not among_logs or ((measure.clear or measure.from_core) and not is_log):
             found[measure.target].append((measure, column))
     if among_logs and any(measure.from_core for rivals in found.values() for measure, _ in rivals):
         for target, rivals in found.items():  # beside CORE_POR, a plain POR is an interpretation
@@ -70,6 +69,17 @@ def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> dict[Targ
         else:
             rivals.sort(key=lambda rival: (not rival[1].has_numbers(), rival[0].rank))
     return found
+
+
+def _is_interpreted(sheet: Sheet, column: Column, measure: Measure) -> bool:
+    """A POR or PERM curve that runs through a log file was computed from logs: plugs are sparse."""
+    is_spelt_out = column.name.lower() in TARGETS or measure.method
+    return sheet.is_log and not measure.from_core and not is_spelt_out and _is_continuous(column.values)
+
+
+def _is_continuous(values: np.ndarray) -> bool:
+    present = np.flatnonzero(np.isfinite(values))
+    return len(present) > 1 and bool(np.mean(np.diff(present) == 1) > 0.9)
 
 
 def choose(offers: Sequence[dict[Target, list[Candidate]]]) -> list[Choice]:
@@ -111,7 +121,8 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
     column = sheet.named(named) if named else depth_column(sheet, "log", "plain", "core", "top")
     if column is None:
         raise InputError(
-            f'{sheet.origin} has no depth column among {listed(sheet.columns)}. Name it in the study file: columns = {{ depth = "..." }}.'
+            f"{sheet.origin} has no depth column among {listed(sheet.columns)}. Name it in the study file: "
+            'columns = { depth = "..." }.'
         )
     depth = numbers(sheet, column, any_word=True)
     named = reading.columns.get("base")
@@ -140,12 +151,15 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
             raise ask_depth_unit(sheet, column, "depth")
         unit = fitting[0]
         reading.warn(
-            f'"{column.header}" in {short(sheet.origin)} states no unit; read as {unit}, as only that puts the core within the logs.'
+            f'"{column.header}" in {short(sheet.origin)} states no unit; read as {unit}, as only that puts '
+            "the core within the logs."
         )
     if not inside[unit] and np.isfinite(depth).any():
         raise InputError(
-            f"{sheet.origin}: the core ({np.nanmin(depth):g} to {np.nanmax(depth):g} {unit}) lies outside the logs of well "
-            f'{reading.well} ({top:.1f} to {bottom:.1f} m). Check that the files are of one well, or correct the unit in the study file: units = {{ depth = "..." }}.'
+            f"{sheet.origin}: the core ({np.nanmin(depth):g} to {np.nanmax(depth):g} {unit}) lies outside "
+            "the logs of well "
+            f"{reading.well} ({top:.1f} to {bottom:.1f} m). Check that the files are of one well, or "
+            'correct the unit in the study file: units = { depth = "..." }.'
         )
     return depth * METRES[unit], depth_kind(column.header) == "log"
 
@@ -170,7 +184,8 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
         if impossible.any():
             first = np.argmax(impossible)
             reading.warn(
-                f'{impossible.sum()} impossible values of "{column.header}" are left out, first {raw[first]:g} on line {sheet.lines[first]} of {short(sheet.origin)}.'
+                f'{impossible.sum()} impossible values of "{column.header}" are left out, first '
+                f"{raw[first]:g} on line {sheet.lines[first]} of {short(sheet.origin)}."
             )
         missing[target][impossible] = f"impossible {target}"
         value = np.where(impossible, np.nan, value)
@@ -240,12 +255,14 @@ def _censor(value: np.ndarray, bound: np.ndarray, reading: Reading) -> tuple[np.
     remedy = "State the detection limit with --detection-limit, or detection_limit in a study file."
     if zero.any():
         reading.warn(
-            f"{zero.sum()} permeabilities of zero are kept as below {least:g} mD, this core's smallest positive value. {remedy}"
+            f"{zero.sum()} permeabilities of zero are kept as below {least:g} mD, this core's smallest "
+            f"positive value. {remedy}"
         )
     pile = ((value == least) & ~censored).sum()
     if pile >= max(5, 0.02 * len(positive)) and not censored.any():
         reading.warn(
-            f"{pile} permeabilities equal the minimum, {least:g} mD. That may be a detection limit or only rounding; they are taken as measured. {remedy}"
+            f"{pile} permeabilities equal the minimum, {least:g} mD, and are taken as measured. If that is "
+            "a detection limit and not rounding, state it with --detection-limit."
         )
     return np.where(zero, least, value), censored | zero
 

@@ -155,6 +155,8 @@ def _join(rows: Sequence[Sequence[str]]) -> list[str]:
         all_units = _is_unit_row(row) and not any(map(_BRACKETS.search, row))
         for i, cell in enumerate(row):
             is_unit = all_units or (canonical_unit(cell) is not None and cell.lower() != "v")
-            if cell and is_unit and not _BRACKETS.search(cell):
+            if canonical_unit(cell) == "":
+                row[i] = ""
+            elif is_unit and not _BRACKETS.search(cell):
                 row[i] = f"({cell})"
     return [" ".join(filter(None, cells)).lstrip("#").strip() for cells in zip(*grid, strict=True)]

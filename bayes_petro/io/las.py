@@ -151,7 +151,7 @@ _RUN_ON = " "
 
 
 def _separate(row: list[str]) -> list[str]:
-    """Part fixed-width numbers that touch: 7.3-195.9 is plain, while 7.020101130.188 could be cut anywhere."""
+    """Part fixed-width numbers that touch: 7.3-195.9 is plain, but 7.020101130.188 could be cut anywhere."""
     cells = []
     for token in row:
         if re.fullmatch(r"-?\d*\.\d+(-\d*\.\d+)+", token):
@@ -181,7 +181,8 @@ def _unwrap(
             return records, np.array(starts)
     raise InputError(
         f"{path}, line {starts[-1]}: this depth does not have one value for each of the {width} curves under "
-        "~Curve, so its values cannot be placed. Put the null value in each empty cell, or export the log again."
+        "~Curve, so its values cannot be placed. Put the null value in each empty cell, or export the log "
+        "again."
         + ("" if wrapped or len(records) > 1 else " If each depth takes several lines, set WRAP to YES.")
     )
 
@@ -216,7 +217,8 @@ def _apply_nulls(path: Path, columns: list[Column], well: Any, notes: list[Note]
         notes.append(
             _warning(
                 path,
-                f"{', '.join(undeclared)} has a null such as -999.25 that the header does not declare; read as null",
+                f"{', '.join(undeclared)} has a null such as -999.25 that the header does not declare; read "
+                "as null",
             )
         )
     if not_numbers:

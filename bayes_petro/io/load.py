@@ -124,7 +124,8 @@ def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) 
                 well.core is not None or other.core is not None
             ):  # as two wells, it would be its own blind test
                 raise InputError(
-                    f"{other.origin} and {well.origin} both hold well {well.name}. In a study file, list them under "
+                    f"{other.origin} and {well.origin} both hold well {well.name}. In a study file, list "
+                    "them under "
                     "one [[well]] to merge them, or under two names if they are different wells."
                 )
             while well_key(well.name) in named:

@@ -42,7 +42,8 @@ def log_depths(sheet: Sheet, reading: Reading, *, need_unit: bool) -> tuple[Shee
     known = np.isfinite(depth)
     if sheet.is_log and (not known.any() or (known.sum() > 1 and np.ptp(depth[known]) == 0)):
         raise InputError(
-            f'{sheet.origin}: every depth under "{column.header}" is the same or null, so it is not a log against '
+            f'{sheet.origin}: every depth under "{column.header}" is the same or null, so it is not a log '
+            "against "
             "depth. Export it again with its depths."
         )
     unit = _depth_unit(sheet, column, reading, need_unit)
@@ -59,7 +60,12 @@ def _index(sheet: Sheet, reading: Reading) -> Column | None:
     if named := reading.curves.get("depth"):
         return sheet.named(named)
     if not sheet.is_log:
-        return depth_column(sheet, "log", "plain", "core", "top")
+        garbled = (
+            c
+            for c in sheet.columns
+            if depth_kind(c.header) == "plain" and unexplained(c.words(), lab_codes=False).any()
+        )
+        return depth_column(sheet, "log", "plain", "core", "top") or next(garbled, None)
     first = sheet.columns[0]
     units = (first.unit, *sheet.header_depth_units.values())
     if depth_kind(first.header) or any(
@@ -68,7 +74,8 @@ def _index(sheet: Sheet, reading: Reading) -> Column | None:
         return first
     other = depth_column(sheet, "log", "plain", "core")
     raise InputError(
-        f'{sheet.origin} is indexed by "{first.header}", which is not a depth. Export it against depth, or name '
+        f'{sheet.origin} is indexed by "{first.header}", which is not a depth. Export it against depth, or '
+        "name "
         f'the depth curve in a study file: curves = {{ depth = "{other.header if other else "DEPT"}" }}.'
     )
 
@@ -82,7 +89,8 @@ def _depth_unit(sheet: Sheet, column: Column, reading: Reading, need_unit: bool)
     said = {item: unit for item, unit in said.items() if unit in METRES}
     if len(set(said.values())) > 1:
         raise InputError(
-            f"{sheet.origin}: the depth units disagree ({', '.join(f'{item} in {u}' for item, u in said.items())}). "
+            f"{sheet.origin}: the depth units disagree "
+            f"({', '.join(f'{item} in {u}' for item, u in said.items())}). "
             'Correct the header, or say which is right in a study file: units = { log_depth = "m" }.'
         )
     if said:
@@ -95,7 +103,8 @@ def _depth_unit(sheet: Sheet, column: Column, reading: Reading, need_unit: bool)
         raise ask_depth_unit(sheet, column, "log_depth")
     else:
         reading.warn(
-            f'"{column.header}" in {short(sheet.origin)} states no unit and is read as metres. If it is in feet, '
+            f'"{column.header}" in {short(sheet.origin)} states no unit and is read as metres. If it is in '
+            "feet, "
             f'head it "{column.name} (ft)".'
         )
     return "m"
@@ -184,7 +193,8 @@ def _choose_standard(sheet: Sheet, columns: list[Column], reading: Reading) -> d
                 for rank, _, c in others
             )
             (reading.warn if is_tie else reading.tell)(
-                f'{name} is "{best[2].header}" in {short(sheet.origin)}, rather than {listed([c for *_, c in others])}. '
+                f'{name} is "{best[2].header}" in {short(sheet.origin)}, rather than '
+                f"{listed([c for *_, c in others])}. "
                 f'A study file can choose: curves = {{ {name} = "..." }}.'
             )
     return {name: chosen[name] for name in (*ALIASES, *chosen) if name in chosen}
@@ -214,6 +224,7 @@ def _standard_curve(
     if impossible.any():
         (reading.warn if impossible.sum() > 0.05 * np.isfinite(values).sum() else reading.tell)(
             f'{impossible.sum()} values of "{column.header}" in {short(sheet.origin)} (first on line '
-            f"{sheet.lines[np.argmax(impossible)]}) are outside {low:g} to {high:g} {quantity.unit}; read as missing."
+            f"{sheet.lines[np.argmax(impossible)]}) are outside {low:g} to {high:g} {quantity.unit}; read "
+            "as missing."
         )
     return Curve(np.where(impossible, np.nan, values), quantity.unit, column.header, column.description)

@@ -153,5 +153,5 @@ def read_text(path: Path) -> str:
     return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\x00")
 
 
-# A file of numbers has too few letters to tell rare code pages apart, and a wrong one garbles µ and well names.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "gb18030"]
+# A file of numbers has too few letters to tell rare code pages apart, and a wrong one garbles µ.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]

@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -125,7 +125,7 @@ class WellEntry(Settings):
 
 
 class StudyFile(Settings):
-    format: Literal[1] = 1
+    format: int = FORMAT
     shifts: str | None = None
     well: Annotated[list[WellEntry], _AsList, Field(min_length=1)]
 
@@ -150,12 +150,13 @@ def read_study_file(path: Path) -> StudyFile:
         document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
-            f'{path} is not valid TOML: {error}. Put text in straight quotes ("a.las") and write paths with / '
+            f'{path} is not valid TOML: {error}. Put text in straight quotes ("a.las") and write paths with '
+            "/ "
             "or in single quotes."
         ) from None
-    if document.get("format", FORMAT) != FORMAT:
+    if str(version := document.pop("format", FORMAT)) != str(FORMAT):
         raise InputError(
-            f"{path} has format = {document['format']!r}, and this release reads {FORMAT}. Upgrade bayes-petro."
+            f"{path} has format = {version}, and this release reads {FORMAT}. Upgrade bayes-petro."
         )
     try:
         return StudyFile.model_validate(document)

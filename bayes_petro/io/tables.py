@@ -100,7 +100,6 @@ def _read_cells(
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
-            float_precision="round_trip",
         )
     except pd.errors.ParserError as error:
         row = re.search(r"(?:row|line) (\d+)", str(error))
@@ -123,7 +122,8 @@ def _refuse_misaligned(
     if has_numbers.any():
         row = int(np.argmax(has_numbers))
         raise InputError(
-            f"{path}, line {lines[row]}: {np.flatnonzero(filled[row])[-1] + 1} cells under a header of {width}. "
+            f"{path}, line {lines[row]}: {np.flatnonzero(filled[row])[-1] + 1} cells under a header of "
+            f"{width}. "
             "Give every column a header and every row a cell for each; quote cells that hold the separator, "
             "or use semicolons with decimal commas."
         )
@@ -185,7 +185,7 @@ def read_parquet(path: Path) -> list[Sheet]:
 
 
 def frame_sheet(frame: pd.DataFrame, origin: str, title: str) -> Sheet:
-    """A DataFrame as a sheet. A named index counts as columns, and a column of equal lists as an array curve."""
+    """A DataFrame as a sheet. A named index counts as columns, and a column of lists as an array curve."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     check_shape(origin, *frame.shape)

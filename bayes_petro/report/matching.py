@@ -59,7 +59,8 @@ def write_matching_report(study: Study, path: Path) -> None:
     uncertain = shifts[shifts["status"] == "uncertain"]
     formats = dict.fromkeys(("base_m", "r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}
     caption = (
-        "Log depth = core depth + shift. r is the correlation of core and log, signed so that agreement is positive. "
+        "Log depth = core depth + shift. r is the correlation of core and log, signed so that agreement is "
+        "positive. "
         "The probability is that of the true shift lying within 0.5 m of the best one."
     )
     sections = [Section("Shifts", [Table(shifts.drop(columns="reason"), caption, formats)])]
@@ -67,7 +68,8 @@ def write_matching_report(study: Study, path: Path) -> None:
     page = Page(
         "Core-to-log depth matching",
         findings=[
-            f"{(shifts['shift_m'] != 0).sum()} of {len(shifts)} core runs were moved, by at most {shifts['shift_m'].abs().max():.2f} m.",
+            f"{(shifts['shift_m'] != 0).sum()} of {len(shifts)} core runs were moved, by at most "
+            f"{shifts['shift_m'].abs().max():.2f} m.",
             "Each run is matched to a raw log of its own well, never to a model's prediction. That includes "
             "the wells that a comparison tests on.",
         ],
@@ -86,7 +88,8 @@ def _pictures(well: Well) -> list[Block]:
         Picture(
             f"match-{well.name}-{runs[0].run}",
             before_and_after(well, runs),
-            f"Well {well.name}, core {', '.join(run.run for run in runs)}: plugs (dots) in driller's depth and after the "
+            f"Well {well.name}, core {', '.join(run.run for run in runs)}: plugs (dots) in driller's depth "
+            "and after the "
             "shift, on the log (line), which is scaled to their spread. Uncertain runs are red.",
         )
         for runs in groups

@@ -15,7 +15,7 @@ PAD_LOGS = ("RHOB", "NPHI", "PEF")  # read against the hole's wall, so a washout
 def exclude_bad_hole(
     well: Well, notes: list[Note], *, washout: float | None, bit_size: float | None, drho: float | None
 ) -> Well:
-    """Null the pad logs where the caliper exceeds the bit by `washout` (in), or |DRHO| exceeds `drho` (g/cm3)."""
+    """Null the pad logs where CALI exceeds the bit by `washout` (in), or |DRHO| exceeds `drho` (g/cm3)."""
     bad = np.zeros(len(well.depth), bool)
     if washout is not None:
         if bit_size is None and "BS" not in well.curves:

@@ -112,7 +112,7 @@ _STEMS: dict[Target, re.Pattern[str]] = {
         rf"(c|core|plug)?(h|v|air|gas)?(permeability|perme?a?b?|k)({_K_PART})?({_K_PART})?(core|c)?(?:md)?\d?"
     ),
     "porosity": re.compile(
-        rf"(c|core|plug)?(h|he|v)?(porosity|poros|poro|por|phi)({_PHI_PART}|e|t)?()(core|c)?\d?"
+        rf"(c|core|plug)?(h|he|v)?(porosity|poros|poro|por|phi)({_PHI_PART}|e|t)?()(core)?\d?"
     ),
 }
 _CORE_WORDS = _set("core plug plugs lab rca rcal cca routine measured")
@@ -176,7 +176,7 @@ def measure_of(name: str, unit: str = "", description: str = "") -> Measure | No
         if _OTHER_WORDS & set(rest) - ({"volume"} if "bulk" in rest else set()):
             return None
         parts = {*rest, stem[2], stem[4], stem[5]}
-        if target == "porosity" and any(_STEMS["permeability"].fullmatch(word) for word in rest):
+        if "/" in name and any(stems.fullmatch(word) for stems in _STEMS.values() for word in rest):  # Kv/Kh
             return None
         measure = describe(target, parts, description, from_core=bool(stem[1] or stem[6] == "core"))
         understood = all(_is_qualifier(word) for word in rest)

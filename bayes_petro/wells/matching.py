@@ -29,6 +29,7 @@ _ERROR_LENGTHS = (0.3, 1.0, 3.0)  # m
 _CORRELATED_SHARES = (0.0, 0.25, 0.5, 0.75, 0.95)
 _MOST_POINTS = 500
 _WORTH_MOVING = 3.0  # the log-likelihood that a shift must gain over none
+_LOG_SAMPLE = 0.1524  # m; a shift within one sample of a log is noise
 _ADJOINS = 1.5  # m
 _RUN_GAP = 1.5  # m
 _LONGEST_RUN = 60.0  # m; no core barrel is longer
@@ -55,7 +56,12 @@ def match_core(
         if run in stated:
             blank = replace(blank, shift=stated[run], reason="given by the user")
         shifts.append(_match_run(well, rows, blank, max_shift, search=automatic and run not in stated))
-    shifts = [_follow_neighbour(shift, shifts) if shift.status == "uncertain" else shift for shift in shifts]
+    shifts = [
+        _match_run(well, members[shift.run], _follow_neighbour(shift, shifts), max_shift, search=False)
+        if shift.status == "uncertain"
+        else shift
+        for shift in shifts
+    ]
     depth = core.driller_depth.copy()
     for shift in shifts:
         depth[members[shift.run]] += shift.shift
@@ -98,7 +104,7 @@ def _given_by_run(given: float | Mapping[str, float] | None, runs: list[str], we
 
 
 def core_signal(core: Core, rows: np.ndarray) -> tuple[str, np.ndarray]:
-    """What is matched in these rows, and its values: porosity, or log10 permeability where that is far fuller."""
+    """The name and values of what is matched: porosity, or log10 permeability where that is far fuller."""
     porosity, permeability = core.porosity[rows], np.log10(core.permeability[rows])
     if 2 * np.isfinite(porosity).sum() >= np.isfinite(permeability).sum():
         return "porosity", porosity
@@ -141,7 +147,7 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
         return replace(
             run, status="uncertain", reason=f"the best match with {name}, {grid[best]:+.2f} m, {doubt}"
         )
-    if evidence[best] - evidence[steps] < _WORTH_MOVING or abs(grid[best]) <= _GRID_STEP:
+    if evidence[best] - evidence[steps] < _WORTH_MOVING or abs(grid[best]) <= _LOG_SAMPLE:
         return replace(
             run, status="aligned", reason=f"no shift fits {name} clearly better (r {run.r_before:.2f})"
         )
@@ -217,4 +223,4 @@ def _follow_neighbour(run: RunShift, runs: list[RunShift]) -> RunShift:
         return replace(run, reason=f"{run.reason}; left where it was")
     neighbour = runs[min(gaps)[1]]
     reason = f"{run.reason}; moved with run {neighbour.run}, which it adjoins"
-    return replace(run, shift=neighbour.shift, r_after=np.nan, reason=reason)
+    return replace(run, shift=neighbour.shift, reason=reason)

@@ -87,7 +87,8 @@ class Study:
         if not wells:
             raise InputError(
                 f"{self._origin()} has no core {target}. Head its column CORE_{target.upper()}, or name it "
-                f'in a study file: columns = {{ {target} = "..." }}. `bayes-petro inspect` shows what was read.'
+                f'in a study file: columns = {{ {target} = "..." }}. `bayes-petro inspect` shows what was '
+                "read."
             )
         parts = []
         for well in wells:

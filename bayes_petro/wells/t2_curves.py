@@ -7,7 +7,6 @@ import numpy as np
 
 from bayes_petro.errors import InputError
 from bayes_petro.nmr.formulas import CLAY_CUTOFF_MS, SANDSTONE_CUTOFF_MS, sdr, timur_coates, volumes
-from bayes_petro.nmr.power_law import Formula
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.units import QUANTITIES
 from bayes_petro.wells.well import Curve
@@ -68,7 +67,7 @@ def derived_curves(
     }
 
 
-def formula_inputs(formula: Formula, inputs: Sequence[str]) -> tuple[str, str] | None:
+def formula_inputs(formula: str, inputs: Sequence[str]) -> tuple[str, str] | None:
     """Which of `inputs` are the porosity and the second curve that a formula needs, if it has both."""
     by_name = {squeeze(name): name for name in inputs}
     porosity, second = (
