@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayes_petro.errors import InputError
+from bayes_petro.wells.t2_curves import formula_inputs
 
 LEARNERS = ("bpnn", "grnn", "rbfnn", "linear", "forest")
+NMR_FORMULAS = ("timur-coates", "sdr")
+IN_LOG10_MD = ("poroperm", *NMR_FORMULAS)  # whatever the run's scale
 _POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
 
 
@@ -13,8 +16,9 @@ def available_baselines(target: str, inputs: Sequence[str]) -> tuple[str, ...]:
     """The names of the baselines that can predict `target` from the curves named in `inputs`."""
     if target == "porosity" and "RHOB" in inputs:
         return (*LEARNERS, "density")
-    if target == "permeability" and any(log in inputs for log in _POROSITY_LOGS):
-        return (*LEARNERS, "poroperm")
+    if target == "permeability":
+        line = ["poroperm"] if any(log in inputs for log in _POROSITY_LOGS) else []
+        return (*LEARNERS, *line, *(name for name in NMR_FORMULAS if formula_inputs(name, inputs)))
     return LEARNERS
 
 
@@ -25,11 +29,11 @@ def make_baseline(name: str, inputs: Sequence[str], seed: int) -> Any:
     `groups` is (n,) labels of wells or depth blocks, which are left out whole while tuning. After a fit,
     `residuals_` holds the (n,) out-of-fold residuals y - prediction and `setting_` what the search chose.
 
-    y is on the run's scale, except that `density` always takes and gives v/v and `poroperm` always log10 mD.
+    y is on the run's scale, except that `density` always takes and gives v/v, and IN_LOG10_MD log10 mD.
     `poroperm` also takes the training plugs' core porosity: `fit(X, y, groups=None, porosity=...)`,
     an (n,) array in v/v with NaN where a plug has none.
     """
-    from bayes_petro.baselines import kernel_networks, learners, petrophysical
+    from bayes_petro.baselines import kernel_networks, learners, nmr_formulas, petrophysical
 
     inputs = list(inputs)
     log = next((log for log in _POROSITY_LOGS if log in inputs), "")
@@ -48,7 +52,10 @@ def make_baseline(name: str, inputs: Sequence[str], seed: int) -> Any:
             return petrophysical.LogPorosity(log, inputs.index(log))
         case "poroperm" if log:
             return petrophysical.PoroPerm(log, inputs.index(log))
+        case "timur-coates" | "sdr" if formula_inputs(name, inputs):
+            return nmr_formulas.NmrFormula(name, inputs)
     raise InputError(
         f"There is no baseline '{name}' for the inputs {', '.join(inputs)}. "
-        f"Choose from {', '.join(LEARNERS)}, density (needs RHOB) and poroperm (needs RHOB, NPHI or DT)."
+        f"Choose from {', '.join(LEARNERS)}, density (needs RHOB), poroperm (needs RHOB, NPHI or DT), "
+        "timur-coates (needs NMR_PHI and NMR_FFI) and sdr (needs NMR_PHI and NMR_LOGT2)."
     )

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bayes_petro.baselines.tuning import assign_folds, out_of_fold
-from bayes_petro.nmr.power_law import Formula, constants, design, most_probable
+from bayes_petro.nmr.power_law import Formula, Measurements, constants, design, most_probable
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.t2_curves import LOG10_MEAN, formula_inputs
 
@@ -30,11 +30,15 @@ class NmrFormula(RegressorMixin, BaseEstimator):
         # A contractor's volumes may be in percent; no fraction exceeds one.
         self.percent_ = bool(np.quantile(self._curves(X)[0], 0.75) > 1)
         regressors = self._regressors(X)
+
+        def calibrated(rows: np.ndarray | slice) -> np.ndarray:
+            core = Measurements(regressors[rows], y[rows], np.zeros(len(y), dtype=bool)[rows])
+            return most_probable(self.formula, core)[:3]
+
         self.residuals_ = y - out_of_fold(
-            assign_folds(groups, len(y)),
-            lambda kept, held: regressors[held] @ most_probable(self.formula, regressors[kept], y[kept]),
+            assign_folds(groups, len(y)), lambda kept, held: regressors[held] @ calibrated(kept)
         )
-        self.coefficients_ = most_probable(self.formula, regressors, y)
+        self.coefficients_ = calibrated(slice(None))
         self.setting_ = {name: float(v) for name, v in constants(self.formula, self.coefficients_).items()}
         return self
 

@@ -1,15 +1,19 @@
 """Calibrate Timur-Coates or SDR to core with PyMC. `nmr/power_law.py` states the model."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymc as pm
+import pytensor.tensor as pt
 from pytensor.compile import Mode
+from pytensor.graph.basic import Apply, Variable
+from pytensor.graph.op import Op
 
 from bayes_petro.inference.nuts import worst_diagnostics
-from bayes_petro.nmr.power_law import ERROR_FREEDOM, ERROR_PRIOR, PRIOR_SD, Formula, most_probable, textbook
+from bayes_petro.nmr.power_law import Formula, Measurements, most_probable, prior
 
-_CHAINS, _WARM_UP, _DRAWS = 2, 150, 500
+_CHAINS, _WARM_UP, _DRAWS = 2, 60, 450
 _MOST_RHAT, _LEAST_ESS = 1.02, 200
 
 
@@ -21,39 +25,46 @@ class Calibration(NamedTuple):
     converged: bool
 
 
-def calibration_model(
-    formula: Formula, regressors: np.ndarray, log_k: np.ndarray, censored: np.ndarray
-) -> pm.Model:
-    """For (n, 3) regressors and (n,) log10 mD, which is a detection limit where `censored`."""
-    with pm.Model(coords={"term": ("level", "m", "n")}) as model:
-        coefficients = pm.Normal("coefficients", textbook(formula), PRIOR_SD, dims="term")
-        scale = pm.LogNormal("scale", *ERROR_PRIOR)
-        expected = regressors[~censored] @ coefficients
-        pm.StudentT("log_k", nu=ERROR_FREEDOM, mu=expected, sigma=scale, observed=log_k[~censored])
-        if censored.any():
-            below = pm.StudentT.dist(nu=ERROR_FREEDOM, mu=regressors[censored] @ coefficients, sigma=scale)
-            pm.Potential("below_limit", pm.logcdf(below, log_k[censored]).sum())
+class _Likelihood(Op):
+    """A point to the plugs' log likelihood and its gradient. As one node, the graph needs no compiling."""
+
+    def __init__(self, core: Measurements) -> None:
+        self.core = core
+
+    def make_node(self, *inputs: Any) -> Apply:
+        return Apply(self, list(inputs), [pt.dscalar(), pt.dvector()])
+
+    def perform(self, node: Apply, inputs: Sequence[Any], output_storage: list[list[Any]]) -> None:
+        for storage, found in zip(output_storage, self.core.log_likelihood(inputs[0]), strict=True):
+            storage[0] = np.asarray(found)
+
+    def pullback(
+        self, inputs: Sequence[Variable], outputs: Sequence[Variable], cotangents: Sequence[Variable]
+    ) -> list[Variable]:
+        return [pt.mul(cotangents[0], outputs[1])]
+
+
+def calibration_model(formula: Formula, core: Measurements) -> pm.Model:
+    with pm.Model(coords={"term": ("level", "m", "n", "log_scale")}) as model:
+        point = pm.Normal("point", *prior(formula), dims="term")
+        pm.Potential("plugs", _Likelihood(core)(point)[0])  # type: ignore[index]
     return model
 
 
-def calibrate(
-    formula: Formula, regressors: np.ndarray, log_k: np.ndarray, censored: np.ndarray, seed: int
-) -> Calibration:
+def calibrate(formula: Formula, core: Measurements, seed: int) -> Calibration:
     """Sample `calibration_model` by NUTS, from the mode, with least squares' covariance as the metric."""
-    mode = most_probable(formula, regressors, log_k)
-    scale = max(float(np.median(np.abs(log_k - regressors @ mode))) / 0.74, 0.01)
-    precision = np.diag(np.append(PRIOR_SD**-2, len(log_k) + ERROR_PRIOR[1] ** -2))
-    precision[:3, :3] += regressors.T @ regressors / scale**2
-    model = calibration_model(formula, regressors, log_k, censored)
-    start = {"coefficients": mode, "scale_log__": np.array(np.log(scale))}
+    mode = most_probable(formula, core)
+    precision = np.diag(prior(formula)[1] ** -2 + [0, 0, 0, len(core.log_k)])
+    precision[:3, :3] += core.regressors.T @ core.regressors / np.exp(2 * mode[3])
+    model, start = calibration_model(formula, core), {"point": mode}
     step = pm.NUTS(
         model=model,
         scaling=np.linalg.inv(precision),
         is_cov=True,
         step_scale=1.0,
+        gamma=0.3,  # the step size starts nearly right, so it needs only gentle tuning
         initial_point=start,
-        # Compiling so small a graph would take longer than sampling it.
-        compile_kwargs={"mode": Mode(linker="vm_nogc", optimizer="fast_compile")},
+        compile_kwargs={"mode": Mode(linker="py", optimizer="merge")},
     )
     draws, divergences = np.empty((_CHAINS, _DRAWS, 4)), 0
     for chain in range(_CHAINS):
@@ -64,7 +75,7 @@ def calibrate(
                 step.stop_tuning()
             point, (stats,) = step.step(point)
             if index >= 0:
-                draws[chain, index] = [*point["coefficients"], point["scale_log__"]]
+                draws[chain, index] = point["point"]
                 divergences += stats["diverging"]
     rhat, bulk, tail = worst_diagnostics(draws)
     pooled = draws.reshape(-1, 4)

@@ -19,6 +19,9 @@ _LEAST_GAIN = 0.001
 # ... and either pass an F test or add this much: misfit from a third peak is no noise, and blunts the test.
 _CLEAR_GAIN = 0.01
 _F_LEVEL = 0.999
+# Past this R2 it must also add a peak, or else explain nearly all that is left: two halves of one slightly
+# skewed peak are not two kinds of pore.
+_GOOD_FIT, _NEARLY_ALL = 0.99, 0.999
 
 
 @dataclass(frozen=True)
@@ -100,13 +103,25 @@ def _fit(amplitudes: np.ndarray, times_ms: np.ndarray, components: int) -> np.nd
         gain, freedom = chosen_sums - sums, bins - 3 * size
         significant = gain / 3 > fdtri(3, freedom, _F_LEVEL) * sums / freedom
         better = (gain > _LEAST_GAIN * total + 1e-12) & (significant | (gain > _CLEAR_GAIN * total))
-        chosen[better, :size] = found[better].reshape(-1, size, 3)
+        candidate = found.reshape(count, size, 3).copy()
+        candidate[..., 0] *= top * candidate[..., 2] * _ROOT_TWO_PI
+        better &= (
+            (chosen_sums > (1 - _GOOD_FIT) * total)
+            | (_peaks(candidate, times_ms) > _peaks(chosen, times_ms))
+            | (gain > _NEARLY_ALL * chosen_sums)
+        )
+        chosen[better, :size] = candidate[better]
         chosen_sums[better] = sums[better]
-    chosen[..., 0] *= top * chosen[..., 2] * _ROOT_TWO_PI
     used = chosen[..., 0] > 0
     chosen[~used] = 0.0
     order = np.argsort(np.where(used, chosen[..., 1], np.inf), axis=1)
     return np.take_along_axis(chosen, order[..., None], axis=1)
+
+
+def _peaks(parameters: np.ndarray, times_ms: np.ndarray) -> np.ndarray:
+    """(n,) the number of local maxima of each mixture over the bins, the two ends included."""
+    steps = np.diff(mixture_amplitudes(parameters, times_ms), axis=1, prepend=0.0, append=0.0)
+    return ((steps[:, :-1] > 0) & (steps[:, 1:] <= 0)).sum(axis=1)
 
 
 def _standard_errors(parameters: np.ndarray, times_ms: np.ndarray, residuals: np.ndarray) -> np.ndarray:

@@ -6,18 +6,18 @@
 the permeability of an ordinary rock, which plugs fix almost independently of the exponents.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import betaln, stdtr
 
 from bayes_petro.nmr.formulas import sdr, timur_coates
 
 Formula = Literal["timur-coates", "sdr"]
 FORMULAS: tuple[Formula, ...] = ("timur-coates", "sdr")
 
-PRIOR_SD = np.array([2.0, 1.5, 1.0])  # of level, m and n, about the textbook's values
-ERROR_FREEDOM = 4.0  # a fractured plug does not drag the line
-ERROR_PRIOR = (np.log(0.6), 0.7)  # mean and sd of the log of the error's scale, in log10 mD
+FREEDOM = 4.0  # of the error, so that a fractured plug does not drag the line
+_LOG_T_CONSTANT = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
 
 _POROSITY, _LOG_MEAN_MS = np.array(0.1), np.array(100.0)
 _LEAST_VOLUME = 1e-3  # v/v; a smaller volume is noise, and zero has no logarithm
@@ -51,19 +51,42 @@ def constants(formula: Formula, coefficients: np.ndarray) -> dict[str, np.ndarra
     return {"a": 10**level, "m": m, "n": n}
 
 
-def most_probable(formula: Formula, regressors: np.ndarray, log_k: np.ndarray) -> np.ndarray:
-    """The posterior mode of (level, m, n), given (n, 3) regressors and (n,) log10 mD."""
+def prior(formula: Formula) -> tuple[np.ndarray, np.ndarray]:
+    """The means and sds of normal priors on a point (level, m, n, log of the error's scale)."""
+    return np.append(textbook(formula), np.log(0.6)), np.array([2.0, 1.5, 1.0, 0.7])
+
+
+class Measurements(NamedTuple):
+    """(n, 3) regressors at the plugs, and (n,) log10 mD, which is a detection limit where `censored`."""
+
+    regressors: np.ndarray
+    log_k: np.ndarray
+    censored: np.ndarray
+
+    def log_likelihood(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        """Its value and (4,) gradient."""
+        scale = np.exp(point[3])
+        z = (self.log_k - self.regressors @ point[:3]) / scale
+        terms = _LOG_T_CONSTANT - (FREEDOM + 1) / 2 * np.log1p(z**2 / FREEDOM)
+        pull = (FREEDOM + 1) * z / (FREEDOM + z**2)
+        below = stdtr(FREEDOM, z[self.censored])
+        pull[self.censored] = -np.exp(terms[self.censored]) / below
+        terms[self.censored] = np.log(below)
+        measured = len(z) - self.censored.sum()
+        return terms.sum() - measured * point[3], np.append(
+            pull @ self.regressors / scale, pull @ z - measured
+        )
+
+
+def most_probable(formula: Formula, core: Measurements) -> np.ndarray:
+    """The (4,) point at the posterior's mode."""
     from scipy.optimize import minimize
 
-    centre, spread = np.append(textbook(formula), ERROR_PRIOR[0]), np.append(PRIOR_SD, ERROR_PRIOR[1])
+    centre, spread = prior(formula)
 
     def cost(point: np.ndarray) -> tuple[float, np.ndarray]:
-        scale, prior = np.exp(point[3]), (point - centre) / spread
-        z = (log_k - regressors @ point[:3]) / scale
-        pull = (ERROR_FREEDOM + 1) * z / (ERROR_FREEDOM + z**2)
-        value = (ERROR_FREEDOM + 1) / 2 * np.log1p(z**2 / ERROR_FREEDOM).sum() + len(z) * point[3]
-        slope = np.append(-pull @ regressors / scale, len(z) - pull @ z)
-        return value + prior @ prior / 2, slope + prior / spread
+        (value, slope), z = core.log_likelihood(point), (point - centre) / spread
+        return z @ z / 2 - value, z / spread - slope
 
     bounds = [(None, None)] * 3 + [(np.log(1e-3), np.log(1e2))]
-    return minimize(cost, centre, jac=True, method="L-BFGS-B", bounds=bounds).x[:3]
+    return minimize(cost, centre, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -72,9 +72,9 @@ def fit_log(
     tracks[3].plot(fits.r2[rows], depth[rows], ".", color=BLUE, markersize=1.5)
     tracks[3].axvline(0.95, color=INK, linewidth=0.8, linestyle="--")
     tracks[3].set(title="Fit", xlabel="R\N{SUPERSCRIPT TWO}")
-    for track in tracks[:3]:
+    for track, shade in zip(tracks, ("white", "white", INK), strict=False):
         for cutoff in cutoffs:
-            track.axvline(np.log10(cutoff), color=INK, linewidth=0.8, linestyle="--")
+            track.axvline(np.log10(cutoff), color=shade, linewidth=0.8, linestyle="--")
     figure.suptitle(f"{title}: cut-offs at {' and '.join(f'{cutoff:g}' for cutoff in cutoffs)} ms")
     return figure
 

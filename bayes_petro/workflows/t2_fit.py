@@ -14,7 +14,7 @@ from bayes_petro.io.atomic import refuse_overwriting
 from bayes_petro.io.csv_writer import write_csv
 from bayes_petro.io.curve_writer import OutputCurve, check_curve_path, write_curves
 from bayes_petro.nmr.mixture import Mixtures, fit_mixtures
-from bayes_petro.nmr.power_law import FORMULAS, constants, design
+from bayes_petro.nmr.power_law import FORMULAS, Measurements, constants, design
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.t2_bins import BinOptions, T2Log, has_t2, read_t2
 from bayes_petro.wells.t2_curves import FREE_FLUID, LOG_MEAN, POROSITY, Cutoffs, derived_curves
@@ -160,10 +160,11 @@ def _calibrate(well: Well, seed: int, notes: list[Note]) -> tuple[pd.DataFrame |
 
     from bayes_petro.inference.nmr_calibration import calibrate
 
+    log_core = np.log10(core.permeability[used])
     for formula in FORMULAS:
         name, second = _CALIBRATED[formula]
         regressors = design(formula, at_plugs[POROSITY][used], at_plugs[second][used])
-        found = calibrate(formula, regressors, np.log10(core.permeability[used]), core.censored[used], seed)
+        found = calibrate(formula, Measurements(regressors, log_core, core.censored[used]), seed)
         if not found.converged:
             notes.append(Note("warning", well.name, f"The calibration of {formula} did not converge."))
         for constant, draws in (constants(formula, found.coefficients) | {"scatter": found.scale}).items():

@@ -43,5 +43,6 @@ def test_the_mode_recovers_planted_constants_past_fractured_plugs():
     porosity, log_mean = rng.uniform(0.03, 0.3, 400), 10 ** rng.uniform(0.5, 3, 400)
     log_k = np.log10(0.5 * porosity**2.5 * log_mean**1.4) + rng.normal(0, 0.05, 400)
     log_k[:20] += 3
-    mode = power_law.most_probable("sdr", power_law.design("sdr", porosity, log_mean), log_k)
+    core = power_law.Measurements(power_law.design("sdr", porosity, log_mean), log_k, np.zeros(400, bool))
+    mode = power_law.most_probable("sdr", core)[:3]
     assert power_law.constants("sdr", mode) == pytest.approx({"a": 0.5, "m": 2.5, "n": 1.4}, rel=0.08)
