@@ -51,9 +51,8 @@ def _show(comparison: "Comparison", out: Path) -> None:
         )
         print_table(scores, title, tables.formats(result), highlight=[0])
         if len(result.fits) > 1:
-            print_table(
-                tables.loo_side_by_side(result), f"Kernels for {target}: ELPD less the best one's (SE)"
-            )
+            title = f"Kernels for {target} on left-out training plugs (ELPD less the best one's)"
+            print_table(tables.loo_side_by_side(result), title, tables.FORMATS)
     print_list("Findings", findings(comparison))
     print_list("Warnings", cautions(comparison), style="yellow")
     if comparison.failures:

@@ -17,11 +17,15 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit a model to all cored wells, and save it."""
-    from bayes_petro.cli.terminal import print_text
+    from bayes_petro.cli.terminal import print_list, print_text
+    from bayes_petro.report.verdict import model_cautions, model_overview
+    from bayes_petro.report.wording import SYNTHETIC
     from bayes_petro.workflows.fit import fit as run
 
     paths, options = data_paths(data, example), workflow_options(options)
     with progress_bars() as progress:
         model = run(paths, out=out, progress=progress, **options)
-    print_text(f"Inputs: {', '.join(model.inputs)}")
-    print_text(f"Model: {out}")
+    print_list("", ([SYNTHETIC] if example else []) + model_overview(model), bullet="")
+    print_list("Warnings", model_cautions(model), style="yellow")
+    print_text(f"Saved: {out}{'' if model.converged else ' (unconverged)'}", "bold")
+    print_text("Check it with `bayes-petro diagnose`, and use it with `predict` and `zones`.")

@@ -8,13 +8,12 @@ from arviz_stats.base import array_stats
 from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
 from pytensor.compile import Mode
 
+from bayes_petro.evaluation.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.inference.fit import Starmap, density_of
 from bayes_petro.inference.pymc_model import build_model
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import Sampling
 
-MAX_RHAT = 1.01
-MIN_ESS = 400
 _FIRST_DRAWS = 150
 # Warm-up iterations and acceptance target of each attempt. A divergence starts the next one.
 _ATTEMPTS = ((40, 0.8), (80, 0.92), (150, 0.98))

@@ -33,8 +33,8 @@ from bayes_petro.report.wording import fit_label, listing
 MOST_WELLS = 10
 _OPEN_WELLS = 3
 _MODELS = {
-    "gp": "What bayes-petro fit would use: the roughest kernel that is not clearly worse than the best on wells "
-    "or depth blocks left out of the training data. It never sees the test well.",
+    "gp": "What bayes-petro fit would use: the roughest kernel that is not clearly worse than the best on "
+    "wells or depth blocks left out of the training data. It never sees the test well.",
     "gp-se": "GP with the squared exponential kernel, the smoothest.",
     "gp-rq": "GP with the rational quadratic kernel.",
     "gp-matern52": "GP with the Matérn 5/2 kernel.",
@@ -82,19 +82,20 @@ def comparison_page(comparison: Comparison) -> Page:
             Section("The data", data_blocks(comparison)),
             Section("Record of the run", [*_problems(comparison), *record_blocks(comparison.record)]),
         ],
-        footer="The CSV files beside this page hold its scores and predictions in full, and figures/ its figures.",
+        footer="Beside this page are its scores and predictions as CSV files, and its figures.",
     )
 
 
 _SCORES = (
-    "Each model's median (Q50) is scored on core that it never saw. R is Pearson's correlation, and bias is "
-    "predicted less measured. CRPS scores the whole predicted distribution; lower is better. Plugs held and zones "
-    "held are the shares of plugs and of 10 m zone means inside the 80% interval. Time covers all folds and any "
-    "search, which for gp is a fit of every kernel."
+    "Each model's median (Q50) is scored on core that it never saw. R is Pearson's correlation, and bias "
+    "is predicted less measured. CRPS scores the whole predicted distribution; lower is better. Plugs held "
+    "and zones held are the shares of plugs and of 10 m zone means inside the 80% interval. Time covers "
+    "all folds and any search, which for gp is a fit of every kernel."
 )
 _INTERVALS = (
-    "An 80% interval should hold about 80% of held-out plugs. Zone means are the harder test, and the one that "
-    "matters for volumes: plug scatter averages out, while an error that a whole well or bed shares does not."
+    "An 80% interval should hold about 80% of held-out plugs. Zone means are the harder test, and the one "
+    "that matters for volumes: plug scatter averages out, while an error that a whole well or bed shares "
+    "does not."
 )
 _SUSPECTS = "These affect training only. A held-out plug or well is always scored, however odd it is."
 
@@ -114,7 +115,8 @@ def _setting(comparison: Comparison) -> list[Block]:
 def _crossplots(result: TargetComparison, names: list[str], kind: str) -> Picture:
     caption = (
         f"Predicted against measured {result.plugs.target} on held-out plugs, with RMSE in "
-        f"{result.held_out.scale.name}. The line is perfect agreement.{thinning_note(len(result.held_out.plugs))}"
+        f"{result.held_out.scale.name}. The line is perfect "
+        f"agreement.{thinning_note(len(result.held_out.plugs))}"
     )
     if result.held_out.plugs.censored.any():
         caption += " As in the scores, a prediction below a well's detection limit stands at the limit."
@@ -128,8 +130,8 @@ def _accuracy(result: TargetComparison) -> list[Block]:
     if len(result.differences):
         caption = (
             "Each model against the best baseline (blue), with 90% intervals from a bootstrap over each "
-            f"{held_out.resampled_unit}. Green is clearly better, red clearly worse, and grey too close to call. "
-            "The best baseline is picked with hindsight, which favours it."
+            f"{held_out.resampled_unit}. Green is clearly better, red clearly worse, and grey too close to "
+            "call. The best baseline is picked with hindsight, which favours it."
         )
         blocks.append(Picture(f"{result.plugs.target}-differences", figures.differences(result), caption))
     return [*blocks, _crossplots(result, names, "crossplots")]
@@ -143,8 +145,9 @@ def _tracks(comparison: Comparison) -> list[Block]:
     names = [well for well in cored if well in picked]
     names = (names + [well for well in cored if well not in ranked])[:MOST_WELLS]
     text = (
-        "The prediction in a well comes from a model that never saw the core beside it. It is drawn at the plugs, "
-        "and broken where core is missing. Dashed lines are tops."
+        "The prediction in a well comes from a model that never saw the core beside it. It is drawn at the "
+        "plugs, and broken where core is missing. A hatched bar cuts out a long stretch without core. Any "
+        "tops are dashed lines."
     )
     if len(names) < len(cored):
         text += (
@@ -198,8 +201,9 @@ def _importance(results: list[TargetComparison]) -> list[Block]:
     if len(results[0].plugs.inputs) > figures.MOST_IMPORTANT:
         caption += f" Only the first {figures.MOST_IMPORTANT} are drawn."
     return [
-        "Each log in turn is shuffled among the held-out plugs. The rise in RMSE shows how much this model leans "
-        "on it. Logs that carry the same information share the credit, so a low one may still do well alone.",
+        "Each log in turn is shuffled among the held-out plugs. The rise in RMSE shows how much this model "
+        "leans on it. Logs that carry the same information share the credit, so a low one may still do "
+        "well alone.",
         Picture("importance", figures.importance(results), caption),
     ]
 
@@ -207,11 +211,11 @@ def _importance(results: list[TargetComparison]) -> list[Block]:
 def _leaving_out(result: TargetComparison) -> str:
     unit = inner_unit(result.chosen.design.plugs)
     return (
-        f"Leaving out a whole {unit} asks how a kernel does away from any core, as in a new well, and that decides "
-        "gp. Leaving out one plug asks how it fills a gap in a cored well, where the neighbours give much away. "
-        "ELPD is the summed log density of the left-out plugs; higher is better. SE is the standard error of the "
-        "difference from the best, and Weight the stacking weight. A difference under two standard errors, or "
-        "under 4, is too close to call."
+        f"Leaving out a whole {unit} asks how a kernel does away from any core, as in a new well, and that "
+        "decides gp. Leaving out one plug asks how it fills a gap in a cored well, where the neighbours "
+        "give much away. ELPD is the summed log density of the left-out plugs; higher is better. SE is the "
+        "standard error of the difference from the best, and Weight the stacking weight. A difference "
+        "under two standard errors, or under 4, is too close to call."
     )
 
 

@@ -98,18 +98,12 @@ def loo_tables(result: TargetComparison) -> dict[str, pd.DataFrame]:
 
 
 def loo_side_by_side(result: TargetComparison) -> pd.DataFrame:
-    """Both of `loo_tables` in few columns."""
-    columns = {}
-    for title, table in loo_tables(result).items():
-        rows = table.set_index("Kernel")
-        columns[title] = rows.apply(
-            lambda row: (
-                "best"
-                if row["Verdict"] == "best"
-                else f"{row['Diff.']:z.1f} ({row['SE']:.1f}) {row['Verdict']}"
-            ),
-            axis=1,
-        )
-        if "Pareto k" in rows:
-            columns["Pareto k"] = rows["Pareto k"].round(2)
-    return pd.concat(columns, axis=1).reset_index()
+    """Both of `loo_tables` in few columns: each kernel's ELPD less the best one's, and the verdict."""
+    labels, columns = {fitted.name: fit_label(fitted) for fitted in result.fits}, {}
+    for (unit, estimate), rows in result.loo.set_index("model").groupby(["left_out", "estimate"], sort=False):
+        cells = rows["elpd_diff"].map("{:z.1f} ".format) + rows["verdict"]
+        heading = f"{unit.capitalize()} out ({'PSIS-LOO' if estimate == 'PSIS-LOO' else 'at the mode'})"
+        columns[heading] = cells.where(rows["verdict"] != "best", "best")
+        if rows["max_pareto_k"].notna().any():
+            columns["Pareto k"] = rows["max_pareto_k"]
+    return pd.concat(columns, axis=1).rename(index=labels).rename_axis("Kernel").reset_index()

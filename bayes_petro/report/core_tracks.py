@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
+from bayes_petro.report.depth_axis import DepthAxis
 from bayes_petro.report.findings import model_label
 from bayes_petro.report.panels import logarithmic, padded, panel_grid, spaced, unit_of
 from bayes_petro.report.style import BAND, BLUE, GREEN, GREY, INK, PAGE_WIDTH, PURPLE, RED, styled
@@ -30,33 +31,33 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
     """Over the cored interval. A well without depths goes by plug number, and takes one target at a time."""
     cores = [result.plugs.take(result.plugs.well == well.name) for result in results]
     inputs, units = cores[0].inputs[:MOST_LOGS], cores[0].units
-    top, base = padded(np.concatenate([_places(core) for core in cores]), share=0.02)
-    tops = [each for each in well.tops if each.depth < base]
+    axis = DepthAxis(np.concatenate([_places(core) for core in cores]))
+    tops = sorted((each.depth, each.zone) for each in well.tops if each.depth < axis.stretches[-1, 1])
     figure, tracks = panel_grid(len(inputs) + len(results), 99, _HEIGHT, top=1.0, bottom=0.15, gap=(0, 0))
     _lay_out(tracks, [1.0] * len(inputs) + [1.9] * len(results), right=1.15 if tops else 0.2)
 
     if has_depth := bool(np.isfinite(cores[0].depth).all()):
-        rows = np.flatnonzero((well.depth >= top) & (well.depth <= base))
+        rows = np.flatnonzero(axis.shows(well.depth))
         rows = rows[np.argsort(well.depth[rows])]
         depth, logs = well.depth[rows], well.log_matrix(inputs)[rows]
     else:
         depth, logs = _places(cores[0]), cores[0].logs
     rows = spaced(len(depth))
     for axes, name, unit, values in zip(tracks, inputs, units, logs[rows].T, strict=False):
-        _log_track(axes, name, unit, depth[rows], values)
+        _log_track(axes, axis, name, unit, depth[rows], values)
     predicted = [
-        _core_track(axes, result, core)
+        _core_track(axes, axis, result, core)
         for axes, result, core in zip(tracks[len(inputs) :], results, cores, strict=True)
     ]
 
-    ticks = [tick for tick in MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(top, base) if top < tick < base]
+    lines = np.array([depth for depth, _ in tops])
+    lines = axis.place(lines[axis.shows(lines)])
     for axes in tracks:
-        axes.set(ylim=(base, top), yticks=ticks if axes is tracks[0] else [])
-        axes.hlines(ticks, 0, 1, transform=axes.get_yaxis_transform(), color="#E4E7EB", lw=0.6, zorder=0)
-        lines = [each.depth for each in tops if each.depth > top]
+        axis.dress(axes, labelled=axes is tracks[0])
         axes.hlines(lines, 0, 1, transform=axes.get_yaxis_transform(), color=GREY, lw=0.8, linestyle="--")
+        _clear_edges(axes)
     tracks[0].set_ylabel("Depth (m)" if has_depth else "Plug, in file order")
-    _name_tops(tracks[-1], [(each.depth, each.zone) for each in tops], top, base)
+    _name_tops(tracks[-1], axis, tops)
 
     handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG | {"markersize": 4})]
     if any(core.censored.any() for core in cores):
@@ -91,15 +92,17 @@ def _lay_out(tracks: list[Axes], shares: list[float], right: float) -> None:
         left += share * unit + gap
         axes.spines[:].set_visible(True)
         axes.xaxis.set_label_position("top")
-        axes.xaxis.set_major_locator(MaxNLocator(3 if share == 1 else 4, steps=[1, 2, 4, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(4 if share == 1 else 5, steps=[1, 2, 4, 5, 10]))
         axes.tick_params(
             axis="x", which="both", top=True, labeltop=True, bottom=False, labelbottom=False, labelsize=7
         )
 
 
-def _log_track(axes: Axes, name: str, unit: str, depth: np.ndarray, values: np.ndarray) -> None:
+def _log_track(
+    axes: Axes, axis: DepthAxis, name: str, unit: str, depth: np.ndarray, values: np.ndarray
+) -> None:
     depth, values = broken_at_gaps(depth, values)
-    axes.plot(values, depth, color=_LOG_COLOURS.get(name, INK), linewidth=0.7)
+    axes.plot(values, axis.place(depth), color=_LOG_COLOURS.get(name, INK), linewidth=0.7)
     if resistivity := unit == "ohm.m":
         logarithmic(axes, "x", 4)
         axes.minorticks_off()
@@ -114,7 +117,7 @@ def _log_track(axes: Axes, name: str, unit: str, depth: np.ndarray, values: np.n
     axes.set_xlabel(f"{name[:12]}\n{unit[:12]}", fontsize=8)
 
 
-def _core_track(axes: Axes, result: TargetComparison, core: Plugs) -> bool:
+def _core_track(axes: Axes, axis: DepthAxis, result: TargetComparison, core: Plugs) -> bool:
     """Returns whether the well has a held-out prediction."""
     scale, log = result.held_out.scale, core.target == "permeability"
     rows = np.flatnonzero(result.held_out.plugs.well == core.well[0])
@@ -127,22 +130,34 @@ def _core_track(axes: Axes, result: TargetComparison, core: Plugs) -> bool:
     axes.set_xlim(padded(result.plugs.value, log=log, share=0.1))
     if len(rows):
         depth, low, middle, high = broken_at_gaps(place[order], *quantiles.T)
+        depth = axis.place(depth)
         axes.fill_betweenx(depth, low, high, color=BAND, linewidth=0.8)
         axes.plot(middle, depth, color=BLUE, linewidth=0.8)
         alone = np.isnan(np.r_[np.nan, depth[:-1]]) & np.isnan(np.r_[depth[1:], np.nan])
         axes.plot(middle[alone], depth[alone], "|", color=BLUE, markersize=3)
     drawn = spaced(len(core))
-    value, depth, censored = core.value[drawn], _places(core)[drawn], core.censored[drawn]
+    value, depth, censored = core.value[drawn], axis.place(_places(core)[drawn]), core.censored[drawn]
     axes.plot(value[~censored], depth[~censored], **_PLUG)
     axes.plot(value[censored], depth[censored], **_CENSORED)
     axes.set_xlabel(f"{core.target.capitalize()}\n{unit_of(scale)}", fontsize=8)
     return bool(np.isfinite(quantiles).any())
 
 
-def _name_tops(axes: Axes, tops: list[tuple[float, str]], top: float, base: float) -> None:
+def _clear_edges(axes: Axes) -> None:
+    """Drop the ticks whose labels would run into the next track's."""
+    ticks = axes.get_xticks()
+    across = axes.transLimits.transform(axes.transScale.transform(np.column_stack([ticks, ticks])))[:, 0]
+    axes.set_xticks(ticks[np.abs(across - 0.5) < 0.45])
+
+
+def _name_tops(axes: Axes, axis: DepthAxis, tops: list[tuple[float, str]]) -> None:
     """Beside the last track, each under its line. A name that would cover the next one is left out."""
-    tops, room = sorted(tops), (base - top) * 0.13 / _HEIGHT
-    for (depth, zone), (below, _) in zip(tops, [*tops[1:], (np.inf, "")], strict=False):
-        if below - max(depth, top) > room:
+    starts = axis.stretches[:, 0]
+    depths = np.array([depth for depth, _ in tops])
+    # A zone that begins where nothing is drawn is named where the drawing resumes.
+    resumed = starts[np.minimum(np.searchsorted(starts, depths), len(starts) - 1)]
+    places = axis.place(np.where(axis.shows(depths), depths, resumed))
+    for (_, zone), place, room in zip(tops, places, np.diff(places, append=np.inf), strict=True):
+        if room > axis.length * 0.12 / _HEIGHT:
             name = zone if len(zone) <= 18 else f"{zone[:17]}\N{HORIZONTAL ELLIPSIS}"
-            axes.text(1.03, max(depth, top), name, transform=axes.get_yaxis_transform(), size=7, va="top")
+            axes.text(1.03, place, name, transform=axes.get_yaxis_transform(), size=7, va="top")

@@ -176,7 +176,7 @@ def _shifts(study: Study) -> list[Block]:
     formats = dict.fromkeys(("Top (m)", "Base (m)", "R before", "R after"), ".2f") | {"Shift (m)": "+z.2f"}
     table = Table(pd.DataFrame(rows, columns=columns), "Log depth = core depth + shift.", formats)
     return [
-        "The core of test wells was depth-matched too, like that of training wells. Matching uses a raw log and "
-        "never a model's prediction, so every model is scored on the same plugs at the same depths.",
+        "The core of test wells was depth-matched too, like that of training wells. Matching uses a raw "
+        "log and never a model's prediction, so every model is scored on the same plugs at the same depths.",
         folded(table, "Shifts"),
     ]

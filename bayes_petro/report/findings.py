@@ -130,8 +130,8 @@ def _accuracy(result: TargetComparison) -> str:
     share, low, high = (rmse[part] / pooled.loc[best, "rmse"] for part in ("difference", "low", "high"))
     return (
         f"{lead} gp has {score}, {abs(share):.1%} {'below' if share < 0 else 'above'} {best}'s "
-        f"{format_number(pooled.loc[best, 'rmse'])} (90% interval of the difference {low:+.1%} to {high:+.1%}). "
-        f"By CRPS, which also scores the intervals, {by_crps}."
+        f"{format_number(pooled.loc[best, 'rmse'])} (90% interval of the difference {low:+.1%} to "
+        f"{high:+.1%}). By CRPS, which also scores the intervals, {by_crps}."
     )
 
 
@@ -141,7 +141,7 @@ def _intervals(result: TargetComparison) -> str:
     inside = within(result.models["gp"].forecast.zone_mean, result.held_out.zone_observed)
     if not np.isfinite(inside).any():
         return f"{plugs}. No 10 m zone has enough plugs with depths to check zone means."
-    return f"{plugs} and the mean of {_zone_count(inside)}."
+    return f"{plugs} and the mean in {_zone_count(inside)}."
 
 
 def _zone_count(inside: np.ndarray) -> str:
@@ -153,7 +153,7 @@ def _zone_count(inside: np.ndarray) -> str:
         verdict = "too few to judge"
     elif verdict != "about right" and chance > 0.05:
         verdict = "within chance of 80%"
-    return f"{hits:,} of {counted(count, '10 m zone')} ({hits / count:.0%}, {verdict})"
+    return f"{hits / count:.0%} of 10 m zones ({hits:,} of {count:,}, {verdict})"
 
 
 def _flow_capacity(result: TargetComparison) -> list[str]:

@@ -24,16 +24,15 @@ _GRID = np.linspace(0, 1, 101)
 def predictive_checks(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut, name: str) -> Picture:
     unit = inner_unit(fitted.design.plugs)
     caption = (
-        f"{fit_label(fitted)} on its training plugs, each predicted without itself (blue) or without its {unit} "
-        "(orange). Left: the cumulative distribution of LOO-PIT less a uniform one. A calibrated model stays near "
-        "zero; a hump or a trough is bias; a fall below zero and then a rise above it means that intervals are too "
-        "wide. The grey band holds 99% at each point for independent plugs, which the orange ones are not. "
-        "Right: core against replicates drawn from the left-out predictions."
+        f"{fit_label(fitted)} on its training plugs, each predicted without itself (blue) or without its "
+        f"{unit} (orange). Left: the cumulative distribution of LOO-PIT less a uniform one. A calibrated "
+        "model stays near zero; a hump or a trough is bias; a fall below zero and then a rise above it "
+        "means that intervals are too wide. The grey band holds 99% at each point for independent plugs, "
+        "which the orange ones are not. Right: core against replicates drawn from the left-out predictions."
     )
     if fitted.estimate.widening > 1:
         caption += (
-            f" Intervals for a new well were widened {fitted.estimate.widening:.2f} times to hold 80% of these "
-            "plugs, so the orange curve is no test at 80%."
+            " The orange intervals were widened to hold these very plugs, so their coverage is no test."
         )
     return Picture(name, _checks_figure(fitted, by_plug, by_group), caption)
 
@@ -64,7 +63,7 @@ def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Fig
 def distributions(
     axes: Axes, observed: np.ndarray, simulated: np.ndarray, label: str, share: float = 0.15
 ) -> None:
-    """Frequency polygons of `observed` (n,) and of each row of `simulated`, `share` beyond the core's range."""
+    """Frequency polygons of `observed` (n,) and of each row of `simulated`, with margins of `share`."""
     edges = np.linspace(*padded(observed, share=share), int(np.clip(np.sqrt(len(observed)), 12, 36)))
     centres = (edges[1:] + edges[:-1]) / 2
 
@@ -114,8 +113,8 @@ def suspects(fitted: FittedGP, by_plug: LeftOut) -> list[Block]:
     )
     return [
         *blocks,
-        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} had less weight in training, as more "
-        "likely a fracture, a thin bed or a mistake than a measure of the rock that the logs see.",
+        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} had less weight in training, "
+        "as more likely a fracture, a thin bed or a mistake than a measure of the rock that the logs see.",
         Table(plug_table(fitted, by_plug, worst), caption, {"Residual (sd)": "+.1f"}),
     ]
 

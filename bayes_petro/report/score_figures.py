@@ -98,7 +98,7 @@ def differences(result: TargetComparison) -> Figure:
         shares = rows[["difference", "low", "high"]].fillna(0.0) / pooled.loc[best, score]
         labels = [model_label(result, name) for name in names] if axes is panels[0] else []
         _forest(axes, shares.to_numpy(dtype=float), labels, _colours(rows["verdict"].fillna("best")))
-        axes.xaxis.set_major_formatter(PercentFormatter(1.0))
+        axes.xaxis.set_major_formatter(_signed_percent)
         axes.set(title=f"{score.upper()} against {best}", xlabel="Difference (lower is better)")
     return figure
 
@@ -130,7 +130,7 @@ def importance(results: Sequence[TargetComparison]) -> Figure:
         _forest(
             axes, rows[["rmse_rise", "low", "high"]].to_numpy(), [log[:14] for log in rows["log"]], colours
         )
-        axes.xaxis.set_major_formatter(PercentFormatter(1.0))
+        axes.xaxis.set_major_formatter(_signed_percent)
         title = f"{result.plugs.target.capitalize()}, {model_label(result, 'gp')}"
         axes.set(title=title, xlabel="Rise in RMSE when the log is shuffled")
     return figure
@@ -161,7 +161,9 @@ def calibration(result: TargetComparison) -> Figure:
 
 def coverage_axes(axes: Axes, title: str) -> None:
     axes.plot([0, 1], [0, 1], color=INK, linewidth=0.7, zorder=1)
-    axes.text(0.97, 0.04, "too narrow", transform=axes.transAxes, ha="right", color=GREY, size=8)
+    axes.text(
+        0.97, 0.04, "below the line: too narrow", transform=axes.transAxes, ha="right", color=GREY, size=8
+    )
     axes.set(xlim=(0, 1), ylim=(0, 1), title=title, xlabel="Central interval", ylabel="Share of plugs held")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
@@ -185,6 +187,10 @@ def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:
     title = f"10 m zones, {model_label(result, 'gp')}"
     axes.set(xlim=limits, ylim=limits, title=title, xlabel=f"Core {what}", ylabel=f"Predicted {what}")
     axes.legend(loc="lower right")
+
+
+def _signed_percent(share: float, _: int) -> str:
+    return f"{round(100 * share, 6):+g}%" if abs(share) > 1e-9 else "0"
 
 
 def _colours(verdicts: pd.Series) -> list[str]:

@@ -57,14 +57,14 @@ def describe_solver(fitted: FittedGP) -> str:
 
 def fit_cautions(fitted: FittedGP) -> list[str]:
     """That the fit did not converge, and which wells it set aside."""
-    target = fitted.design.plugs.target
-    lines = (
-        []
-        if fitted.converged
-        else [f"{fitted.name} for {target} did not converge: {fitted.estimate.problem}."]
-    )
-    return lines + [
-        f"Well {fault.well} was set aside in training for {target}: its {fault.curve} disagrees with its other "
-        f"curves {fault.ratio:.1f} times as much as in the other wells. Check that curve."
+    unsound = f"{fitted.name} for {fitted.design.plugs.target} did not converge: {fitted.estimate.problem}."
+    return ([] if fitted.converged else [unsound]) + faulty_well_cautions(fitted)
+
+
+def faulty_well_cautions(fitted: FittedGP) -> list[str]:
+    return [
+        f"Well {fault.well} was set aside in training for {fitted.design.plugs.target}: its {fault.curve} "
+        f"disagrees with its other curves {fault.ratio:.1f} times as much as in the other wells. Check that "
+        "curve."
         for fault in fitted.faulty_wells
     ]

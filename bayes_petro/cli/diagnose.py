@@ -1,0 +1,28 @@
+"""`bayes-petro diagnose`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def diagnose(
+    model: Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model file that `fit` wrote.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path(
+        "outputs/diagnose"
+    ),
+) -> None:
+    """Check a model's convergence, priors and left-out predictions."""
+    from bayes_petro.cli.terminal import print_list, print_table, print_text
+    from bayes_petro.report.verdict import SUMMARY_FORMATS, review_title, summary_table
+    from bayes_petro.workflows.diagnose import REPORT, SUMMARY
+    from bayes_petro.workflows.diagnose import diagnose as run
+
+    diagnosis = run(model, out)
+    print_list("Verdict", diagnosis.verdict)
+    print_list("Warnings", diagnosis.warnings, style="yellow")
+    for review in diagnosis.reviews:
+        if review.predicts:
+            print_table(summary_table(review), review_title(review), SUMMARY_FORMATS)
+    print_text(f"Report: {out / REPORT}", "bold")
+    print_text(f"Summary: {out / SUMMARY}")

@@ -1,0 +1,222 @@
+"""What a reviewer checks in a fit: the sampler, the priors and the left-out predictions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from bayes_petro.evaluation.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
+from bayes_petro.evaluation.loo import LeftOut, leave_out
+from bayes_petro.gp.draws import Shocks, draw_prior
+from bayes_petro.gp.solver import spread_points
+from bayes_petro.model.blend import thinned
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.spec import DEFAULT_PRIORS
+
+SENSITIVE = 0.05  # ArviZ's threshold for power-scaling
+FIRM, CONFLICT, SHARED = "firm by design", "in conflict", "prior and core"
+WEAK, DATA_LED = "mostly prior", "mostly core"
+_FAR, _VERY_FAR = 2.0, 3.0  # prior standard deviations
+_FIRM_FACTOR = 1.5
+_SOME_NARROWING = (0.1, 0.5)
+_PRIOR_DRAWS, _PRIOR_PLUGS, _ANCHORS = 40, 2_000, 64
+_LEVELS = np.array([0.1, 0.5, 0.9])
+_SAMPLER_COLUMNS = (
+    "r_hat",
+    "ess_bulk",
+    "ess_tail",
+    "mcse_mean",
+    "prior_sensitivity",
+    "likelihood_sensitivity",
+)
+
+
+@dataclass(frozen=True)
+class Review:
+    """The checks of one fit.
+
+    Attributes:
+        predicts: whether the model predicts its target with this fit.
+        summary: a row for each free hyperparameter; docs/diagnostics.md has the columns.
+        correlation: (size, size) of the log hyperparameters.
+        pull: (n,) how far a plug moves the estimate of its own rock, in standard deviations of that estimate.
+        prior_predictive: (draws, plugs) on the target's scale, with no physical bounds applied.
+        bfmi: (chains,) ArviZ's energy diagnostic; empty under MAP.
+    """
+
+    fitted: FittedGP
+    predicts: bool
+    summary: pd.DataFrame
+    correlation: np.ndarray
+    by_plug: LeftOut
+    by_group: LeftOut
+    pull: np.ndarray
+    prior_predictive: np.ndarray
+    bfmi: np.ndarray
+
+    @property
+    def divergences(self) -> int:
+        return int(np.sum(self.fitted.estimate.stats.get("diverging", 0)))
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the fit is not to be trusted, judged afresh from its draws; empty if it converged."""
+        found = []
+        if self.fitted.method == "nuts":
+            rhat, ess = self.summary["r_hat"].to_numpy(), self.summary[["ess_bulk", "ess_tail"]].to_numpy()
+            # Written so that NaN, as from a chain that never moved, fails.
+            checks = {
+                f"R-hat reaches {rhat.max():.3f} (limit {MAX_RHAT})": rhat.max() <= MAX_RHAT,
+                f"ESS falls to {ess.min():.0f} (needs {MIN_ESS})": ess.min() >= MIN_ESS,
+                f"{self.divergences} of its transitions diverged": not self.divergences,
+                f"BFMI falls to {self.bfmi.min():.2f} (needs {MIN_BFMI})": self.bfmi.min() >= MIN_BFMI,
+            }
+            found = [text for text, passed in checks.items() if not passed]
+        return found or ([] if self.fitted.converged else [self.fitted.estimate.problem])
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The result of `diagnose`.
+
+    Attributes:
+        reviews: one for each fit in the model.
+        verdict, warnings: sentences, as the page and the terminal show them.
+        record: the settings, seed, versions and input checksums of the fit.
+    """
+
+    reviews: list[Review]
+    verdict: list[str]
+    warnings: list[str]
+    record: dict[str, Any]
+
+    @property
+    def converged(self) -> bool:
+        return not any(review.problems for review in self.reviews)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """What summary.csv holds: a row for each hyperparameter of each fit."""
+        parts = []
+        for review in self.reviews:
+            fitted = review.fitted
+            about = {"target": fitted.design.plugs.target, "model": fitted.name, "method": fitted.method}
+            about_rows = pd.DataFrame(about | {"converged": not review.problems}, index=review.summary.index)
+            parts.append(about_rows.join(review.summary))
+        return pd.concat(parts, ignore_index=True)
+
+
+def review_fit(fitted: FittedGP, covariance: np.ndarray, *, predicts: bool = True) -> Review:
+    """`covariance` (size, size) is that of the log hyperparameters: of the draws, or Laplace's under MAP."""
+    sd, bfmi = np.sqrt(covariance.diagonal()), np.empty(0)
+    if fitted.method == "nuts":
+        from arviz_stats.base import array_stats
+
+        bfmi = np.ravel(array_stats.bfmi(fitted.estimate.stats["energy"]))
+    return Review(
+        fitted=fitted,
+        predicts=predicts,
+        summary=_summary(fitted, sd),
+        correlation=covariance / np.outer(sd, sd),
+        by_plug=leave_out(fitted),
+        by_group=leave_out(fitted, by_group=True, replicates=0),
+        pull=_pull(fitted),
+        prior_predictive=_prior_predictive(fitted),
+        bfmi=bfmi,
+    )
+
+
+def parameter_names(fitted: FittedGP) -> list[str]:
+    """In the order of theta, as ArviZ labels them."""
+    hyper, logs = fitted.design.hyper, fitted.design.plugs.inputs
+    return [
+        label
+        for name in hyper.free
+        for label in ([f"{name}[{log}]" for log in logs] if hyper.is_vector(name) else [name])
+    ]
+
+
+def _summary(fitted: FittedGP, sd: np.ndarray) -> pd.DataFrame:
+    hyper, sampled = fitted.design.hyper, fitted.method == "nuts"
+    centre = fitted.draws.mean(axis=0)
+    quantiles = (
+        np.quantile(fitted.draws, _LEVELS, axis=0) if sampled else centre + np.outer(ndtri(_LEVELS), sd)
+    )
+    table = pd.DataFrame(
+        {
+            "parameter": parameter_names(fitted),
+            "prior_median": np.exp(hyper.prior_mean).round(12),
+            "prior_factor": np.exp(hyper.prior_sd).round(12),
+            **dict(zip(("q10", "q50", "q90"), np.exp(quantiles), strict=True)),
+            "narrowing": 1 - sd / hyper.prior_sd,
+            "shift": (centre - hyper.prior_mean) / hyper.prior_sd,
+            **dict(zip(_SAMPLER_COLUMNS, _sampler_columns(fitted) if sampled else [np.nan] * 6, strict=True)),
+        }
+    )
+    by_prior, by_data = (table[f"{part}_sensitivity"] >= SENSITIVE for part in ("prior", "likelihood"))
+    priors, shift = fitted.design.spec.priors, table["shift"].abs()
+    firm = [
+        name
+        for name, prior in DEFAULT_PRIORS.items()
+        if prior == priors[name] and prior.factor <= _FIRM_FACTOR
+    ]
+    readings = {
+        FIRM: table["parameter"].str.partition("[")[0].isin(firm),
+        # Power-scaling alone also flags a prior that agrees with the core but says as much.
+        CONFLICT: (shift > _VERY_FAR) | (by_prior & by_data & (shift > _FAR)),
+        SHARED: by_prior & by_data if sampled else table["narrowing"].between(*_SOME_NARROWING),
+        WEAK: by_prior if sampled else table["narrowing"] < _SOME_NARROWING[0],
+    }
+    return table.assign(reading=np.select(list(readings.values()), list(readings), DATA_LED))
+
+
+def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
+    from arviz_stats.base import array_stats
+
+    theta = fitted.estimate.theta
+    values = np.moveaxis(np.exp(theta), -1, 0)
+    log_prior = fitted.design.hyper.log_prior(theta)[0].sum(axis=-1)
+
+    def sensitivity(log_density: np.ndarray) -> np.ndarray:
+        powers = (0.99, 1.01)
+        weights = [np.exp(array_stats.power_scale_lw(log_density, power, axis=(0, 1))) for power in powers]
+        lower, upper = (each / each.sum() for each in weights)
+        return np.array([array_stats.power_scale_sense(each, lower, upper, *powers) for each in values])
+
+    with np.errstate(divide="ignore", invalid="ignore"):  # chains that never moved
+        return [
+            array_stats.rhat(values),
+            array_stats.ess(values, method="bulk"),
+            array_stats.ess(values, method="tail", prob=(0.05, 0.95)),
+            array_stats.mcse(values),
+            sensitivity(log_prior - theta.sum(axis=-1)),  # the density of the values, as in `log_prior`
+            sensitivity(
+                fitted.estimate.stats["lp"] - log_prior
+            ),  # the joint: pointwise ones do not sum to it
+        ]
+
+
+def _pull(fitted: FittedGP) -> np.ndarray:
+    found, hyper = fitted.estimate, fitted.design.hyper
+    noise = np.mean([hyper.scales(theta)[1] for theta in thinned(fitted.draws, 200)])
+    mean, variance = (
+        values.mean(axis=(0, 1), dtype=float) for values in (found.plug_mean, found.plug_variance)
+    )
+    rock = np.maximum(variance - noise, 0.0)
+    return (found.site_y - mean) * np.sqrt(rock) / (variance + found.site_extra)
+
+
+def _prior_predictive(fitted: FittedGP) -> np.ndarray:
+    design, rng = fitted.design, np.random.default_rng(0)
+    rows = design.rows.take(thinned(np.flatnonzero(~fitted.set_aside), _PRIOR_PLUGS))
+    anchors, draws = spread_points(rows.x, _ANCHORS), []
+    for theta in rng.normal(
+        design.hyper.prior_mean, design.hyper.prior_sd, (_PRIOR_DRAWS, design.hyper.size)
+    ):
+        scales, noise = design.hyper.scales(theta)
+        draws.append(
+            draw_prior(design.spec.kernel, scales, anchors, rows, np.full(len(rows), noise), 1, Shocks(rng))
+        )
+    return design.target_scaler.back(np.hstack(draws).T)
