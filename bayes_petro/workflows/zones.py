@@ -177,8 +177,8 @@ class _Picks:
             return found
         listed = ", ".join(list(self.by_well)[:20]) + ", ..." * (len(self.by_well) > 20)
         raise InputError(
-            f"{self.path} has no tops for well {name} ({subject.well.origin}), only for {listed}. If it is one "
-            "of those, give its name with --well."
+            f"{self.path} has no tops for well {name} ({subject.well.origin}), only for {listed}. "
+            "If it is one of those, give its name with --well."
         )
 
 
