@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bayes_petro.io.load import load_study, study_from_frame
+from bayes_petro.io.load import load_study
 from bayes_petro.wells.plugs import TARGETS
 from bayes_petro.wells.sampling import sample_at
 from bayes_petro.wells.study import Study
@@ -63,14 +63,28 @@ def gp_rmse(study: Study, target: str) -> float:
     return pooled["rmse"].item()
 
 
+def with_operator_shifts(well: Well, table: pd.DataFrame) -> Well:
+    """The same plugs, each at the depth that the operator gave it.
+
+    The operator's table lists the porosity plugs in the lab's order, and goes on below A's workbook.
+    """
+    core = well.core
+    rows = np.flatnonzero(np.isfinite(core.porosity))
+    table = table.iloc[: len(rows)]
+    assert np.median(np.abs(table["POROSITY (v/v)"] - core.porosity[rows])) < 0.001, (
+        "the plugs do not pair up"
+    )
+    shift = table["DEPTH (m)"].to_numpy() - core.driller_depth[rows]
+    depth = core.driller_depth + np.interp(np.arange(len(core)), rows, shift)
+    return replace(well, core=replace(core, depth=depth))
+
+
 def print_errors(matched: Study) -> None:
     unshifted = Study(
         tuple(replace(w, core=replace(w.core, depth=w.core.driller_depth)) for w in matched.wells)
     )
-    # The operator's table goes on below the end of A's workbook; the plugs above it are the same ones.
     table = pd.read_csv(VOLVE / "plugs.csv")
-    in_workbook = np.isfinite(matched.well("A").core.porosity).sum()
-    operator = study_from_frame(table[(table["WELL"] != "A") | (table.index < in_workbook)])
+    operator = Study(tuple(with_operator_shifts(w, table[table["WELL"] == w.name]) for w in matched.wells))
     models = {"linear": linear_rmse} | ({} if "--quick" in sys.argv else {"gp-exp": gp_rmse})
     print(
         "\n| Leave-one-well-out RMSE | Model | Plugs (ours, operator's) | Unshifted | Ours | Operator's | "

@@ -48,13 +48,9 @@ def write_files(folder: Path) -> dict[str, Path]:
 
 
 def seconds(read: Callable[[Path], object], path: Path) -> float:
-    """The shorter CPU time of two reads."""
-    times = []
-    for _ in range(2):
-        start = time.process_time()
-        read(path)
-        times.append(time.process_time() - start)
-    return min(times)
+    start = time.process_time()
+    read(path)
+    return time.process_time() - start
 
 
 def main() -> None:

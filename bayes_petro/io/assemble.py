@@ -152,6 +152,9 @@ def mixed_bases(wells: Sequence[Well]) -> list[Note]:
                 wells_on.setdefault(well.core.basis[target], []).append(well.name)
         if len(wells_on) > 1:
             found = "; ".join(f"{basis} in {', '.join(names)}" for basis, names in wells_on.items())
-            text = f"The wells' {target} is not on one stated basis ({found}). Choose columns that agree, or state the basis in the study file."
+            text = (
+                f"The wells' {target} is not on one stated basis ({found}). Choose columns that agree, or "
+                "state the basis in the study file."
+            )
             notes.append(Note("warning", "", text))
     return notes

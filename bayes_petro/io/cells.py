@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.io.sheet import Column
+from bayes_petro.wells.core_columns import depth_kind
 from bayes_petro.wells.units import canonical_unit
 
 # No log or plug reads exactly one of these, so they are nulls whether or not the file says so.
@@ -17,6 +18,7 @@ _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _EITHER = r"[+-]?[1-9]\d{{0,2}}{mark}\d{{3}}"  # 1,234 has decimals in Oslo and thousands in Houston
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?"
 _DECIMAL = r"[+-]?\d*{mark}\d+(?:[eE][+-]?\d+)?"
+_LONGEST_SAMPLE = 10  # m or ft
 _MARKS = {".": (r"\.", ","), ",": (",", r"\.")}
 
 
@@ -104,6 +106,8 @@ class _Text:
         is_number = digits.str.fullmatch(_NUMBER).to_numpy(bool)
         values = self.stored.copy()
         values[is_number] = digits[is_number].to_numpy(object).astype(float)
+        if depth_kind(heading.header):
+            values = np.where(np.isnan(values), _midpoints(digits), values)
         doubt = ""
         if unsettled.any():
             first = int(np.argmax(unsettled))
@@ -123,6 +127,16 @@ class _Text:
             bound=np.append(sign, 0)[self.codes] if sign.any() else None,
             doubt=doubt,
         )
+
+
+def _midpoints(cells: pd.Series) -> np.ndarray:
+    """The middle of each interval written in one cell, as 7902.0-7903.0 or 7902-03; else NaN."""
+    ends = cells.str.extract(r"^(\d+\.?\d*) *(?:-|to) *(\d+)(\.\d*)?$")
+    top, written = ends[0].astype(float), (ends[1] + ends[2].fillna("")).astype(float)
+    unit = 10.0 ** ends[1].str.len().clip(upper=9)  # the base may give only its last digits
+    base = top // unit * unit + written
+    base = base.where(base >= top, base + unit)
+    return ((top + base) / 2).where(base - top <= _LONGEST_SAMPLE).to_numpy(float)
 
 
 def without_nulls(column: Column, nulls: Sequence[float | str]) -> tuple[Column, int]:

@@ -110,7 +110,10 @@ def announce(sheet: Sheet, offer: dict[Target, list[Candidate]], choice: Choice,
         others = [(m, c) for m, c in offer[target] if c is not column and c.has_numbers()]
         text = f'{target} is "{column.header}" in {short(sheet.origin)} (basis: {measure.basis})'
         if others:
-            text += f', rather than {listed([c for _, c in others])}. A study file can choose: columns = {{ {target} = "..." }}'
+            text += (
+                f", rather than {listed([c for _, c in others])}. A study file can choose: columns = {{ "
+                f'{target} = "..." }}'
+            )
         is_tie = any(m.rank == measure.rank for m, _ in others)
         (reading.warn if is_tie or measure.direction == "vertical" else reading.tell)(text + ".")
 

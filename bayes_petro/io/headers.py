@@ -48,13 +48,14 @@ def _split_unit(header: str) -> tuple[str, str]:
     for cut in re.finditer(r"\s+in\s+|[\s_,./:-]+|(?=%)", header):
         name, suffix = header[: cut.start()], header[cut.end() :]
         is_ratio = cut[0] == "/" and len(name) < 3  # Kv/Kh, 1/m
-        if name and not is_ratio and suffix.lower() not in _NEVER_A_SUFFIX:
+        in_brackets = suffix.count(")") != suffix.count("(") or suffix.count("]") != suffix.count("[")
+        if name and not is_ratio and not in_brackets and suffix.lower() not in _NEVER_A_SUFFIX:
             for unit in (suffix, re.sub(r"_per_|_", "/", suffix)):
                 if canonical_unit(unit) and (
                     suffix.lower() not in ("f", "m") or depth_kind(name) or "TVD" in name
                 ):
                     return name, unit
-    if groups and groups[-1].end() == len(header) and not looks_numeric(groups[-1][1].rstrip("ms")):
+    if groups and groups[-1].end() == len(header) and not looks_numeric(groups[-1][1].removesuffix("ms")):
         return header[: groups[-1].start()], groups[-1][1]
     return header, ""
 

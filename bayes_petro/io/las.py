@@ -154,7 +154,9 @@ def _separate(row: list[str]) -> list[str]:
     """Part fixed-width numbers that touch: 7.3-195.9 is plain, but 7.020101130.188 could be cut anywhere."""
     cells = []
     for token in row:
-        if re.fullmatch(r"-?\d*\.\d+(-\d*\.\d+)+", token):
+        if token.count(".") < 2:
+            cells.append(token)
+        elif re.fullmatch(r"-?\d*\.\d+(-\d*\.\d+)+", token):
             cells += re.findall(r"-?\d*\.\d+", token)
         elif re.fullmatch(r"-?\d+(\.\d{3,})+\.\d+", token):
             cells += [_RUN_ON] * token.count(".")

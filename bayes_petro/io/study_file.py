@@ -31,7 +31,10 @@ _DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops")
 def _nearest(key: str, valid: Iterable[str]) -> str:
     by_lower = {name.lower(): name for name in valid}
     nearest = difflib.get_close_matches(key.lower(), by_lower, n=1, cutoff=0)[0]
-    return f'"{key}" is not a key here. The nearest is "{by_lower[nearest]}"; all are: {", ".join(by_lower.values())}'
+    return (
+        f'"{key}" is not a key here. The nearest is "{by_lower[nearest]}"; all are: '
+        f"{', '.join(by_lower.values())}"
+    )
 
 
 def _keys(*valid: str) -> AfterValidator:

@@ -141,7 +141,7 @@ def read_workbook(path: Path) -> list[Sheet]:
             book = CalamineWorkbook.from_filelike(file)
         grids = {}
         for name in book.sheet_names:
-            worksheet = book.get_sheet_by_name(name)
+            worksheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if worksheet.height:
                 check_shape(path, worksheet.total_height + 1, worksheet.total_width + 1)
                 grids[name] = worksheet.to_python(skip_empty_area=False)
@@ -241,6 +241,10 @@ def _data_rows(sheet: Sheet) -> Sheet:
         if column.text is not None:
             codes, words = pd.factorize(column.words())
             summary = pd.Series(words, dtype=object).str.fullmatch(_SUMMARY).to_numpy(bool)[codes]
+            repeats = np.diff(codes) == 0
+            summary &= ~(np.append(repeats, False) | np.append(False, repeats))[
+                : len(codes)
+            ]  # a well called Max
             is_summary |= summary & ~has_number  # the word leads the row, unlike a remark such as "max."
             has_text |= column.text != ""
     kept = has_number | has_text

@@ -175,7 +175,8 @@ def measure_of(name: str, unit: str = "", description: str = "") -> Measure | No
         rest = [word for word in words if word != stem[0]]
         if _OTHER_WORDS & set(rest) - ({"volume"} if "bulk" in rest else set()):
             return None
-        parts = {*rest, stem[2], stem[4], stem[5]}
+        stems = filter(None, map(pattern.fullmatch, words))
+        parts = {*rest, *(part for each in stems for part in each.group(2, 4, 5))}
         if "/" in name and any(stems.fullmatch(word) for stems in _STEMS.values() for word in rest):  # Kv/Kh
             return None
         measure = describe(target, parts, description, from_core=bool(stem[1] or stem[6] == "core"))

@@ -36,7 +36,10 @@ def merge_logs(parts: Sequence[Well], notes: list[Note]) -> Well:
                 curves[f"{name} ({part.origin})"] = replace(curve, values=values)
             else:
                 curves[name] = replace(first, values=np.where(np.isnan(first.values), values, first.values))
-                text = f'{name} is also in {part.origin} ("{curve.source}"), which only fills the gaps of earlier files.'
+                text = (
+                    f'{name} is also in {part.origin} ("{curve.source}"), which only fills the gaps of '
+                    "earlier files."
+                )
                 notes.append(Note("info", part.name, text))
     return replace(
         parts[0],

@@ -40,13 +40,19 @@ def test_a_workbook_as_a_lab_writes_it(study, tmp_path):
 
 
 def test_headers_in_another_language(study):
-    keys = 'columns = { depth = "diepte", porosity = "Poriën (%)", permeability = "Doorl." }\nunits = { permeability = "D" }\nnull = [-1, "n.b."]'
+    keys = (
+        'columns = { depth = "diepte", porosity = "Poriën (%)", permeability = "Doorl." }\nunits = { '
+        'permeability = "D" }\nnull = [-1, "n.b."]'
+    )
     plugs = plugs_of(study("Diepte (m);Poriën (%);Doorl.\n101,2;20,5;0,5\n102;n.b.;-1\n", keys))
     assert_allclose([plugs.depth[0], plugs.value[0], len(plugs)], [101.2, 500, 1])
 
 
 def test_shift_range_and_stress(study):
-    keys = "shift_m = -0.5\ndepth_range_m = [100, 105]\nstress = { porosity = 0.9, permeability = 0.5, permeability_exponent = 2 }"
+    keys = (
+        "shift_m = -0.5\ndepth_range_m = [100, 105]\nstress = { porosity = 0.9, permeability = 0.5, "
+        "permeability_exponent = 2 }"
+    )
     path = study(CORE, keys)
     assert_allclose(plugs_of(path).logs, [[100.7]])
     assert_allclose([*plugs_of(path).value, *plugs_of(path, "porosity").value], [12.5, 0.18])
@@ -55,6 +61,11 @@ def test_shift_range_and_stress(study):
 
 def test_a_core_depth_without_a_unit_takes_the_only_one_that_fits(study):
     assert_allclose(plugs_of(study("Depth,Perm\n350,5\n360,6\n")).depth, [106.68, 109.728])
+
+
+def test_an_interval_in_one_cell_is_placed_at_its_middle(study):
+    path = study("Depth (m),Perm (mD)\n101.0 - 101.5,5\n102-03,6\n109.5-10.5,7\n112,8\n")
+    assert_allclose(plugs_of(path).depth, [101.25, 102.5, 110, 112])
 
 
 def test_a_log_depth_column_is_preferred_and_not_matched_again(study):

@@ -101,6 +101,11 @@ def test_well_names_stay_as_written(write):
         study.resolve_well("112")
 
 
+def test_a_well_called_max_is_not_a_summary_row_and_bin_names_survive(write):
+    (well,) = load_study(write("t.csv", "WELL,T2 (16 ms),T2[2] (pu),POR\nMax,1,2,.1\nMax,2,3,.2\n")).wells
+    assert (well.name, list(well.curves)) == ("Max", ["T2 (16 ms)", "T2[2]"])
+
+
 def test_any_numeric_column_is_an_input_but_core_is_not(write):
     study = load_study(
         write("t.csv", "AC,Attr 1,PHIE,Grain density,POR,Kh,Kv\n80,1,.1,2.6,.1,5,1\n90,2,.2,2.7,.2,6,2\n")

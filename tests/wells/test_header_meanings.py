@@ -41,7 +41,7 @@ def test_log_names(name, headers):
     [
         (
             ("permeability", "gas, horizontal"),
-            ["Kg, hor. (mD)", "CKHG", "KN2H", "Horizontal air permeability", "Kah"],
+            ["Kg, hor. (mD)", "CKHG", "KN2H", "Horizontal air permeability", "Kah", "Permeability Kair hor."],
         ),
         (
             ("permeability", "Klinkenberg, vertical"),
