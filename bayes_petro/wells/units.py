@@ -24,6 +24,8 @@ _SPELLINGS = {
     "D": "d darcy darcies darcys",
     "uD": "ud microdarcy microdarcies",
     "nD": "nd nanodarcy nanodarcies",
+    "mD.m": "mdm md-m",
+    "mD.ft": "mdft md-ft",
     "m2": "m2",
     "um2": "um2",
     "1e-3 um2": "10-3um2 x10-3um2 1e-3um2",
