@@ -56,12 +56,10 @@ def match_core(
         if run in stated:
             blank = replace(blank, shift=stated[run], reason="given by the user")
         shifts.append(_match_run(well, rows, blank, max_shift, search=automatic and run not in stated))
-    shifts = [
-        _match_run(well, members[shift.run], _follow_neighbour(shift, shifts), max_shift, search=False)
-        if shift.status == "uncertain"
-        else shift
-        for shift in shifts
-    ]
+    shifts = _settle_slight_shifts(shifts)
+    shifts = [_follow_neighbour(shift, shifts) if shift.status == "uncertain" else shift for shift in shifts]
+    # The correlations are those of the shifts as finally applied.
+    shifts = [_match_run(well, members[shift.run], shift, max_shift, search=False) for shift in shifts]
     depth = core.driller_depth.copy()
     for shift in shifts:
         depth[members[shift.run]] += shift.shift
@@ -147,13 +145,24 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
         return replace(
             run, status="uncertain", reason=f"the best match with {name}, {grid[best]:+.2f} m, {doubt}"
         )
-    if evidence[best] - evidence[steps] < _WORTH_MOVING or abs(grid[best]) <= _LOG_SAMPLE:
-        return replace(
-            run, status="aligned", reason=f"no shift fits {name} clearly better (r {run.r_before:.2f})"
-        )
-    after = _correlation(signal, readings[best])
-    reason = f"r with {name} goes from {run.r_before:.2f} to {after:.2f}"
-    return replace(run, shift=float(grid[best]), status="matched", r_after=after, reason=reason)
+    weight = np.exp(log_weight[near] - log_weight[best])
+    shift = round(float(weight @ grid[near] / weight.sum()), 2) + 0.0  # never -0.0
+    is_slight = evidence[best] - evidence[steps] < _WORTH_MOVING or abs(grid[best]) <= _LOG_SAMPLE
+    reason = f"the best fit to {name}, with a probability of {run.probability:.2f}"
+    return replace(run, shift=shift, status="aligned" if is_slight else "matched", reason=reason)
+
+
+def _settle_slight_shifts(runs: list[RunShift]) -> list[RunShift]:
+    """Slight shifts are real in a well that is off depth elsewhere, and noise in one that is not."""
+    is_off_depth = any(run.shift and run.status in ("matched", "given") for run in runs)
+    return [
+        run
+        if run.status != "aligned"
+        else replace(run, status="matched")
+        if is_off_depth and run.shift
+        else replace(run, shift=0.0, reason=f"no shift fits {run.log} clearly better")
+        for run in runs
+    ]
 
 
 def _thin(depth: np.ndarray, signal: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
