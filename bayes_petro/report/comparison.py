@@ -169,7 +169,7 @@ def _tracks(comparison: Comparison) -> list[Block]:
                 Picture(f"tracks-{well.name}", core_tracks(well, group), caption + thinning_note(plugs))
             )
     rest = pictures[_OPEN_WELLS:]
-    return [text, *pictures[:_OPEN_WELLS], *([Details(f"{len(rest)} more", rest)] if rest else [])]
+    return [text, *pictures[:_OPEN_WELLS], *([Details("Tracks of the other wells", rest)] if rest else [])]
 
 
 def _intervals(result: TargetComparison) -> list[Block]:

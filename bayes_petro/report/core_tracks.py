@@ -114,6 +114,8 @@ def _log_track(
     if resistivity and high < 20 * low:  # so that a power of ten is in view
         low, high = np.sqrt(low * high) * np.array([20**-0.5, 20**0.5])
     axes.set_xlim(low, high)
+    if not resistivity and max(-low, high) >= 150:  # long labels
+        axes.locator_params(axis="x", nbins=3)
     axes.set_xlabel(f"{name[:12]}\n{unit[:12]}", fontsize=8)
 
 

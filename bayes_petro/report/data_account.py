@@ -113,7 +113,8 @@ def _rows(comparison: Comparison) -> list[Block]:
         ]
         dropped = sum(len(each.lines) for _, each in groups if each.reason != USED)
         caption = f"{target.capitalize()}: {counted(len(result.plugs), 'row')} used and {dropped:,} dropped."
-        table = Table(pd.DataFrame(rows, columns=["Well", "Outcome", "Rows", "Lines"]), caption)
+        frame = pd.DataFrame(rows, columns=["Well", "Outcome", "Rows", "Lines"])
+        table = Table(frame if dropped else frame.drop(columns="Lines"), caption)
         blocks.append(folded(table, caption.rstrip(".")))
     return blocks
 

@@ -19,6 +19,7 @@ from bayes_petro.report.wording import (
     describe_spec,
     fit_cautions,
     listing,
+    one_of_each_kind,
 )
 from bayes_petro.wells.study import Study
 
@@ -100,7 +101,7 @@ def cautions(comparison: Comparison) -> list[str]:
             )
         lines += dict.fromkeys(line for fitted in result.fits for line in fit_cautions(fitted))
     notes = [str(note) for note in comparison.study.notes if note.level == "warning"]
-    return lines + comparison.warnings + capped(notes, 6, "warnings are in the report's account of the data")
+    return lines + comparison.warnings + one_of_each_kind(notes, "in the report's account of the data")
 
 
 def is_synthetic(study: Study) -> bool:
@@ -138,10 +139,15 @@ def _accuracy(result: TargetComparison) -> str:
 def _intervals(result: TargetComparison) -> str:
     coverage = pooled_scores(result).loc["gp", "coverage80"]
     plugs = f"the 80% intervals hold {coverage:.0%} of plugs ({calibration(coverage)})"
+    wells = result.scores.query("model == 'gp'").iloc[1:].sort_values("coverage80")
+    by_well = ""
+    if len(wells) > 1:
+        low, high = (f"{row['coverage80']:.0%} in {row['well']}" for row in (wells.iloc[0], wells.iloc[-1]))
+        by_well = f" By well, they hold from {low} to {high}."
     inside = within(result.models["gp"].forecast.zone_mean, result.held_out.zone_observed)
     if not np.isfinite(inside).any():
-        return f"{plugs}. No 10 m zone has enough plugs with depths to check zone means."
-    return f"{plugs} and the mean in {_zone_count(inside)}."
+        return f"{plugs}.{by_well} No 10 m zone has enough plugs with depths to check zone means."
+    return f"{plugs} and the mean in {_zone_count(inside)}.{by_well}"
 
 
 def _zone_count(inside: np.ndarray) -> str:
@@ -178,7 +184,8 @@ def _importance(result: TargetComparison) -> str:
 
 def _kernel(result: TargetComparison) -> str:
     picks = Counter(name.removeprefix("gp-") for name in result.models["gp"].details if name)
-    if len(picks) == 1:
-        return f"{next(iter(picks))} for {result.plugs.target}"
+    final = result.chosen.design.spec.kernel
+    if list(picks) == [final]:
+        return f"{final} for {result.plugs.target}"
     shares = listing(f"{name} in {counted(count, 'fold')}" for name, count in picks.most_common())
-    return f"{shares} for {result.plugs.target}"
+    return f"{final} for {result.plugs.target} on all wells, but {shares} of the test"

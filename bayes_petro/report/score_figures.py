@@ -46,7 +46,9 @@ def crossplots(result: TargetComparison, names: Sequence[str]) -> Figure:
     columns = len(names) if len(names) <= 5 else 4
     side = min(2.8, (PAGE_WIDTH - 0.95 - 0.15 * (columns - 1)) / columns)
     width = 0.95 + columns * side + 0.15 * (columns - 1)
-    figure, panels = panel_grid(len(names), columns, side, width=width, top=0.62, gap=(0.15, 0.45))
+    across = int(width / 1.5)
+    top = 0.45 + 0.17 * -(-(len(groups) + plugs.censored.any()) // across)
+    figure, panels = panel_grid(len(names), columns, side, width=width, top=top, gap=(0.15, 0.45))
     for index, (axes, name) in enumerate(zip(panels, names, strict=True)):
         if scale.log:
             logarithmic(axes, "xy", 4)
@@ -82,7 +84,7 @@ def crossplots(result: TargetComparison, names: Sequence[str]) -> Figure:
     if plugs.censored.any():
         keys.append(Line2D([], [], marker="<", ls="", color=GREY, label="Below detection limit"))
     if keys:
-        legend_on_top(figure, keys)
+        legend_on_top(figure, keys, across)
     return figure
 
 
@@ -168,7 +170,7 @@ def coverage_axes(axes: Axes, title: str) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
         axis.set_major_formatter(PercentFormatter(1.0))
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.7)
 
 
 def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:

@@ -13,7 +13,6 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.wording import (
     METHODS,
     calibration,
-    capped,
     counted,
     describe_solver,
     describe_spec,
@@ -21,6 +20,7 @@ from bayes_petro.report.wording import (
     fit_cautions,
     fit_label,
     listing,
+    one_of_each_kind,
 )
 from bayes_petro.wells.study import USED
 
@@ -186,4 +186,4 @@ def _high_k(review: Review) -> int:
 
 def _data_cautions(model: FieldModel) -> list[str]:
     notes = [note["text"] for note in model.record.get("notes", []) if note["level"] == "warning"]
-    return capped(notes, 6, "warnings are shown by bayes-petro inspect")
+    return one_of_each_kind(notes, "in bayes-petro inspect")

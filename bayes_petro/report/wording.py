@@ -1,5 +1,6 @@
 """Phrases that the terminal and the pages share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from bayes_petro.model.fitted import FittedGP
@@ -10,7 +11,7 @@ METHODS = {"map": "MAP", "nuts": "NUTS"}
 _SLACK = 0.055  # an 80% interval that holds 75% to 85%, as rounded, is doing its job
 
 
-def listing(names: Iterable[str], most: int = 8) -> str:
+def listing(names: Iterable[str], most: int = 10) -> str:
     """Such as "A, B and C", or "A, B and 48 more"."""
     words = list(names)
     if len(words) > most:
@@ -27,6 +28,17 @@ def capped(lines: Sequence[str], most: int, rest: str) -> list[str]:
     if len(lines) <= most + 1:
         return list(lines)
     return [*lines[:most], f"{len(lines) - most:,} more {rest}."]
+
+
+def one_of_each_kind(warnings: Iterable[str], where: str) -> list[str]:
+    """Warnings that differ only in their well and their numbers are given once, leaving room for others."""
+    kinds: dict[str, list[str]] = {}
+    for text in warnings:
+        kinds.setdefault(re.sub(r"^[^:]{1,40}: |\S*\d\S*", "", text), []).append(text)
+    lines = [
+        first + (f" ({len(rest)} more like this {where}.)" if rest else "") for first, *rest in kinds.values()
+    ]
+    return capped(lines, 8, f"kinds of warning {where}")
 
 
 def calibration(coverage: float) -> str:

@@ -1,0 +1,66 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from bayes_petro import compare, diagnose, fit
+from bayes_petro.inference.fit import density_of
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.report.comparison import write_comparison_report
+
+
+@pytest.fixture(scope="session")
+def awkward_table(plug_table):
+    """With a well name that looks like markup, censored plugs, a wild plug, and a long gap in B's core."""
+    table = plug_table.copy()
+    table["WELL"] = table["WELL"].replace({"C": "<i>C$_$[red]"})
+    table.loc[75:99, "DEPTH (m)"] += 500
+    table.loc[10, "PERMEABILITY (mD)"] /= 1e3
+    table.loc[20, "GR (gAPI)"] = np.nan
+    return table
+
+
+@pytest.fixture(scope="session")
+def comparison(awkward_table):
+    return compare(awkward_table, test="B", kernels="exp,se", detection_limit=1.0, starts=1, jobs=1)
+
+
+@pytest.fixture(scope="session")
+def comparison_file(comparison, tmp_path_factory):
+    path = tmp_path_factory.mktemp("compare") / "report.html"
+    write_comparison_report(comparison, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def map_model(awkward_table):
+    return fit(awkward_table, targets="permeability", kernels="exp", detection_limit=1.0, starts=1, jobs=1)
+
+
+@pytest.fixture(scope="session")
+def sampled_model(map_model):
+    """Independent draws from Laplace's approximation stand in for NUTS, which would take far longer."""
+    fitted, rng = map_model.gp(), np.random.default_rng(0)
+    density, mode, shape = density_of(fitted), fitted.estimate.mode, (4, 250)
+    theta = rng.multivariate_normal(mode, density.laplace_covariance(mode), np.prod(shape))
+    found = [(density(each)[0], *density.likelihood(each).cavity) for each in theta]
+    lp, mean, variance = (np.array(values) for values in zip(*found, strict=True))
+    lp = lp.reshape(shape)
+    estimate = replace(
+        fitted.estimate,
+        theta=theta.reshape(*shape, -1),
+        plug_mean=mean.reshape(*shape, -1),
+        plug_variance=variance.reshape(*shape, -1),
+        stats={
+            "lp": lp,
+            "energy": rng.chisquare(len(mode), shape) / 2 - lp,
+            "diverging": np.zeros(shape, bool),
+        },
+    )
+    return replace(map_model, fits={"permeability": (FittedGP(fitted.design, estimate),)})
+
+
+@pytest.fixture(scope="session")
+def diagnosed(sampled_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("diagnose")
+    return diagnose(sampled_model, folder), folder

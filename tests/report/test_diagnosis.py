@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import arviz_stats
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from bayes_petro import arviz_tree, diagnose, fit, save_model
+from bayes_petro.cli.app import app
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.report.diagnosis import diagnosis_page
+
+
+def altered(model, **changes):
+    fitted = model.gp()
+    return replace(
+        model, fits={"permeability": (FittedGP(fitted.design, replace(fitted.estimate, **changes)),)}
+    )
+
+
+def test_the_summary_is_arvizs(diagnosed, sampled_model):
+    summary = pd.read_csv(diagnosed[1] / "summary.csv").set_index("parameter")
+    tree = arviz_tree(sampled_model.gp())
+    expected = arviz_stats.summary(tree, round_to="none")
+    tree["log_likelihood"] = tree["sample_stats"].to_dataset()[["log_marginal_likelihood"]]
+    sensitivity = arviz_stats.psense_summary(tree, round_to=8)
+    assert set(summary.index) == set(expected.index)
+    for column in ("r_hat", "ess_bulk", "mcse_mean"):
+        assert summary.loc[expected.index, column].tolist() == pytest.approx(expected[column].tolist())
+    for part in ("prior", "likelihood"):
+        found = summary.loc[sensitivity.index, f"{part}_sensitivity"]
+        assert found.tolist() == pytest.approx(sensitivity[part].tolist(), abs=1e-6)
+
+
+def test_sound_draws_pass_and_firm_priors_are_no_fault(diagnosed):
+    diagnosis, folder = diagnosed
+    assert diagnosis.converged
+    assert diagnosis.verdict[0].startswith("The model converged")
+    assert diagnosis.summary.set_index("parameter").loc["amplitude", "reading"] == "firm by design"
+    drawn = {path.stem.removeprefix("permeability-exp-") for path in (folder / "figures").iterdir()}
+    assert drawn == {"traces", "energy-pareto", "pairs", "priors", "prior-predictive", "checks", "residuals"}
+
+
+def test_each_fault_of_a_sampler_is_named(sampled_model):
+    found = sampled_model.gp().estimate
+    diverging = np.arange(1000).reshape(4, -1) < 3
+    faults = {
+        "theta": found.theta + np.array([0, 0, 0, 1])[:, None, None],
+        "stats": found.stats | {"diverging": diverging, "energy": np.sort(found.stats["energy"])},
+    }
+    model = altered(sampled_model, **faults)
+    diagnosis = diagnose(model)
+    assert not diagnosis.converged
+    assert not diagnosis.summary["converged"].any()
+    assert diagnosis.verdict[0].startswith("Do not rely on this model")
+    for words in ("R-hat reaches", "ESS falls", "3 of its transitions diverged", "BFMI falls"):
+        assert words in diagnosis.verdict[1]
+    assert diagnosis_page(model, diagnosis).sections[1].title == "Permeability, gp-exp (unconverged)"
+
+
+def test_a_prior_that_the_core_contradicts_is_flagged(plug_table):
+    model = fit(plug_table, targets="porosity", kernels="exp", priors={"noise_sd": (8.0, 1.3)}, jobs=1)
+    diagnosis = diagnose(model)
+    assert diagnosis.summary.set_index("parameter").loc["noise_sd", "reading"] == "in conflict"
+    assert "look at" in diagnosis.verdict[0]
+
+
+def test_pull_is_the_change_from_deleting_the_plug(map_model):
+    fitted = map_model.gp()
+    pull = diagnose(map_model).reviews[0].pull
+    design, sites, row = fitted.design, fitted.sites, int(np.abs(pull).argmax())
+    scales, noise = design.hyper.scales(fitted.estimate.mode)
+    others, own = np.delete(np.arange(len(pull)), row), design.rows.take(np.array([row]))
+    solver = design.solver(fitted.estimate.inducing, design.rows.take(others))
+    without = solver.condition(scales, sites.y[others], noise + sites.extra[others]).predict(own)
+    given = fitted.posterior(fitted.estimate.mode)[0].predict(own)
+    assert pull[row] == pytest.approx(((given.mean - without.mean) / np.sqrt(without.variance))[0], rel=1e-4)
+
+
+def test_the_command_reviews_a_map_fit_and_refuses_bad_input(map_model, tmp_path):
+    path, out = tmp_path / "model.nc", tmp_path / "review"
+    save_model(altered(map_model, problem="the search for the mode did not settle"), path)
+    result = CliRunner().invoke(app, ["diagnose", str(path), "--out", str(out)])
+    assert result.exit_code == 0, result.output
+    assert result.output.startswith("Verdict\n- Do not rely")
+    assert "--method nuts" in (out / "diagnostics.html").read_text()
+    summary = pd.read_csv(out / "summary.csv")
+    assert summary["r_hat"].isna().all()
+    assert summary["q50"].tolist() == pytest.approx(np.exp(map_model.gp().estimate.mode))
+    assert (summary["q10"] < summary["q50"]).all()
+    for arguments in ([str(tmp_path / "none.nc"), "--out", str(out)], [str(path), "--out", str(path)]):
+        assert CliRunner().invoke(app, ["diagnose", *arguments]).exit_code == 2
+
+
+def test_fit_says_what_it_made(awkward_table, tmp_path):
+    awkward_table.to_csv(tmp_path / "plugs.csv", index=False)
+    options = ["--kernel", "exp", "--jobs", "1", "--detection-limit", "1", "--out", str(tmp_path / "m.nc")]
+    result = CliRunner().invoke(app, ["fit", str(tmp_path / "plugs.csv"), *options])
+    shown = " ".join(result.output.split())
+    for words in ("Inputs: GR, RT, RHOB.", "gp-exp by MAP, on 149 plugs", "1 row dropped", "Solver: exact"):
+        assert words in shown
