@@ -13,7 +13,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def synthetic_plugs(n: int, wells: int = 1, seed: int = 0) -> Plugs:
-    """Porosity from four correlated, bedded logs, with a curved response, well offsets and a depth residual."""
+    """Porosity from four bedded logs, with a curved response, well offsets and a depth residual."""
     from scipy.signal import lfilter
 
     rng = np.random.default_rng(seed)

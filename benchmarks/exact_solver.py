@@ -23,6 +23,7 @@ from bayes_petro.workflows.jobs import Runner
 from bayes_petro.workflows.threads import one_thread
 
 SIZES = (130, 727, 2000)
+NUTS_PRIORS = {"amplitude": (1, 2), "length": (3, 2), "noise_sd": (0.3, 2)}
 ONE_START = Sampling(starts=1)
 
 
@@ -139,7 +140,9 @@ def nuts():
     for kernel in ("exp", "matern52"):
         began = time.perf_counter()
         with Runner() as runner, one_thread():
-            fitted = fit_gp(ModelSpec.paper(kernel=kernel), synthetic_plugs(727), Sampling())
+            fitted = fit_gp(
+                ModelSpec.paper(kernel=kernel, priors=NUTS_PRIORS), synthetic_plugs(727), Sampling()
+            )
             fitted = sample(fitted, Sampling("nuts"), runner.starmap("Sampling"))
         runs = {"ours": (arviz_tree(fitted), time.perf_counter() - began)}
         began = time.perf_counter()

@@ -1,4 +1,4 @@
-"""One peer's MAP fit with inducing points, for sparse_solver.py: python sparse_peers.py pymc|gpytorch DATA.npz
+"""A peer's MAP fit, run by sparse_solver.py: python sparse_peers.py pymc|gpytorch DATA.npz
 
 Each gets standardised arrays, a constant mean, a Matern 5/2 kernel with a length for each log, and our
 inducing points, held fixed. Both run L-BFGS in double precision until they converge.

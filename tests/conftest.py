@@ -11,6 +11,9 @@ from bayes_petro.wells.plugs import Plugs
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Test files run side by side, in processes that inherit this.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 

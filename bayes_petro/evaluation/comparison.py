@@ -130,7 +130,7 @@ class TargetComparison:
 
     @cached_property
     def importance(self) -> pd.DataFrame:
-        """The share by which `gp`'s RMSE rises when a log is shuffled, with a 90% block-bootstrap interval."""
+        """The relative rise in `gp`'s RMSE when a log is shuffled, with a 90% block-bootstrap interval."""
         rmse = np.sqrt(self.held_out.resampled_means(self.shuffled, self.seed))
         rises = (rmse[:, 1:] / rmse[:, :1] - 1).T
         rows = [

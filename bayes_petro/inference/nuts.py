@@ -10,13 +10,13 @@ from pytensor.compile import Mode
 
 from bayes_petro.evaluation.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.inference.fit import Starmap, density_of
-from bayes_petro.inference.pymc_model import build_model
+from bayes_petro.inference.pymc_model import sampler_model
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import Sampling
 
 _FIRST_DRAWS = 150
 # Warm-up iterations and acceptance target of each attempt. A divergence starts the next one.
-_ATTEMPTS = ((40, 0.8), (80, 0.92), (150, 0.98))
+_ATTEMPTS = ((40, 0.85), (80, 0.93), (150, 0.98))
 _STATS = {
     "model_logp": "lp",
     "diverging": "diverging",
@@ -44,14 +44,13 @@ class _Chain:
 def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws]:
     """Warm up if that is still due, then take `count` draws."""
     hyper, density = fitted.design.hyper, density_of(fitted)
-    model = build_model(fitted.design, density)
-    point = {model.rvs_to_values[model[name]].name: value for name, value in hyper.split(chain.theta).items()}
+    point = {"theta": chain.theta}
     step = pm.NUTS(
-        model=model,
+        model=sampler_model(density),
         potential=QuadPotentialFull(chain.covariance),
         step_scale=chain.step_size * hyper.size**0.25,
         target_accept=chain.accept,
-        max_treedepth=7,
+        max_treedepth=8,
         # The default, 0.05, is made for a step size that may be wrong by orders of magnitude.
         gamma=0.3,
         initial_point=point,
@@ -65,7 +64,7 @@ def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws
             step.stop_tuning()
         point, (stats,) = step.step(point)
         if iteration >= chain.warm_up:
-            theta = np.hstack(list(point.values()))
+            theta = point["theta"]
             mean, variance = (values.astype(np.float32) for values in density.likelihood(theta).cavity)
             record = {
                 "theta": theta,

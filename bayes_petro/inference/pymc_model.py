@@ -13,7 +13,6 @@ from pytensor.graph.op import Op
 from bayes_petro.gp.draws import Shocks, draw_prior
 from bayes_petro.inference.density import Density
 from bayes_petro.inference.fit import density_of
-from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Sites
 
@@ -40,13 +39,20 @@ class MarginalLikelihood(Op):
         return [pt.mul(cotangents[0], outputs[1]), grad_not_implemented(self, 1, inputs[1])]
 
 
+def sampler_model(density: Density) -> pm.Model:
+    """The density of `pymc_model` with all log hyperparameters in one vector, which makes the graph tiny."""
+    with pm.Model(check_bounds=False) as model:
+        theta = pm.Normal("theta", density.hyper.prior_mean, density.hyper.prior_sd)
+        pm.Potential("likelihood", MarginalLikelihood(density)(theta, density.sites.y)[0])  # type: ignore[index]
+    return model
+
+
 def pymc_model(fitted: FittedGP) -> pm.Model:
-    """The model behind a fit, for `pm.sample` or anything else in PyMC."""
-    return build_model(fitted.design, density_of(fitted))
+    """The model behind a fit, for `pm.sample` or anything else in PyMC.
 
-
-def build_model(design: Design, density: Density) -> pm.Model:
-    """The observed variable is the standardised target, with censored plugs as their pseudo-observations."""
+    The observed variable is the standardised target, with censored plugs as their pseudo-observations.
+    """
+    design, density = fitted.design, density_of(fitted)
     hyper, likelihood, rows = design.hyper, MarginalLikelihood(density), design.rows
 
     def log_density(value: Any, theta: Any, _: Any) -> Any:
@@ -61,7 +67,7 @@ def build_model(design: Design, density: Density) -> pm.Model:
             values.append(draw_prior(design.spec.kernel, scales, anchors, rows, noises, 1, Shocks(rng)))
         return np.reshape(values, (*batch, len(rows)))
 
-    with pm.Model(coords={"log": design.plugs.inputs, "plug": range(len(rows))}, check_bounds=False) as model:
+    with pm.Model(coords={"log": design.plugs.inputs, "plug": range(len(rows))}) as model:
         variables = [
             pm.LogNormal(
                 name,

@@ -112,7 +112,7 @@ def _one_core(cores: Sequence[Core], log_sheets: int, reading: Reading) -> Core 
         return None
     core = join_cores(cores, reading)
     if core.row is None and (repeats := len(core) - len(np.unique(core.depth))):
-        reading.tell(f"{repeats} plugs share their depth with another; each is kept as a measurement.")
+        reading.tell(f"{repeats} plugs share their depth with another; each different value is kept.")
     return replace(core, row=None) if log_sheets > 1 else core
 
 

@@ -1,6 +1,6 @@
 """Two corrections for new wells, learnt from training plugs that were left out by well or depth block.
 
-`left_out` is those plugs' standardised distribution, and `noise` the part of its variance that is a plug's own.
+`left_out` is those plugs' standardised distribution, and `noise` is a plug's own variance.
 """
 
 import numpy as np

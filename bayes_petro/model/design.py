@@ -106,7 +106,7 @@ class Design:
 
 
 def _linear_scatter(x: np.ndarray, y: np.ndarray, spec: ModelSpec) -> float:
-    """The standard deviation that least squares leaves. Priors in this unit suit clean and noisy fields alike."""
+    """The sd that least squares leaves. Priors in this unit suit clean and noisy fields alike."""
     basis = np.column_stack([np.ones(len(y)), x]) if spec.mean == "linear" else np.ones((len(y), 1))
     target = y
     for _ in range(3):  # each pass pulls far plugs in towards the last fit

@@ -73,7 +73,7 @@ def load_model(path: Path | str) -> FieldModel:
         raise
     except Exception as error:  # damage shows as any of many errors of HDF5, xarray and JSON
         raise InputError(
-            f"{path} is damaged, or is not a model file ({type(error).__name__}). Restore it, or run `fit` again."
+            f"{path} is damaged, or is not a model file ({type(error).__name__}). Restore it, or fit again."
         ) from error
 
 
@@ -82,7 +82,7 @@ def _read(tree: xr.DataTree, path: Path) -> FieldModel:
         raise InputError(f"{path} was not written by `bayes-petro fit`: it holds {kind}.")
     if (version := tree.attrs["format_version"]) > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {version}, which is newer than this release reads ({FORMAT_VERSION}). "
+            f"{path} has format version {version}, newer than this release reads ({FORMAT_VERSION}). "
             "Upgrade bayes-petro."
         )
     settings = json.loads(tree.attrs["settings"])

@@ -1,4 +1,4 @@
-"""What to fit and how, as plain data. It imports nothing heavy, because the command line shows its choices."""
+"""What to fit and how, as plain data. It imports nothing heavy, as the command line shows its choices."""
 
 import math
 from dataclasses import dataclass, field

@@ -170,6 +170,9 @@ def _reasons(well: Well, target: Target, inputs: Sequence[str], logs: np.ndarray
         reasons[(well.core.depth < well.depth.min()) | (well.core.depth > well.depth.max())] = (
             "beyond the logs"
         )
+    # A copy is no second measurement. Kept, it would tell a model that plugs have no noise.
+    copies = pd.DataFrame(np.column_stack([well.core.depth, logs, well.core.values(target)])).duplicated()
+    reasons[copies.to_numpy() & (reasons == USED)] = "a copy of an earlier row"
     unmeasured = np.isnan(well.core.values(target))
     reasons[unmeasured] = well.core.missing[target][unmeasured]
     return reasons

@@ -66,7 +66,7 @@ class GPRegressor(RegressorMixin, BaseEstimator):
         wells: ArrayLike | None = None,
         depth: ArrayLike | None = None,
     ) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
-        """The (n,) mean, and with `return_std` the standard deviation of a new measurement, noise included."""
+        """The (n,) mean, and with `return_std` the sd of a new measurement, noise included."""
         check_is_fitted(self)
         mean, sd = predict_moments(
             self.gp_, _samples(validate_data(self, X, dtype=float, reset=False), wells, depth, "new")

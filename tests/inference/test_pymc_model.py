@@ -8,6 +8,7 @@ from scipy.optimize import approx_fprime, minimize
 
 from bayes_petro import pymc_model
 from bayes_petro.inference.fit import density_of, fit_gp
+from bayes_petro.inference.pymc_model import sampler_model
 from bayes_petro.model.spec import DEFAULT_PRIORS, KERNELS, ModelSpec, Sampling
 
 UNCOMPILED = Mode(linker="py", optimizer=None)
@@ -50,6 +51,8 @@ def test_density_equals_stock_marginal(make_plugs, kernel):
     assert likelihood == pytest.approx(stock.compile_logp(mode=UNCOMPILED)({}), abs=1e-3)
     value, gradient = density_of(fitted)(theta)
     assert ours.compile_logp(mode=UNCOMPILED)(point) == pytest.approx(value)
+    vectorised = sampler_model(density_of(fitted))
+    assert vectorised.compile_logp(mode=UNCOMPILED)({"theta": theta}) == pytest.approx(value)
     np.testing.assert_allclose(ours.compile_dlogp(mode=UNCOMPILED)(point), gradient, atol=1e-5)
 
 

@@ -60,7 +60,7 @@ def test_arviz_takes_a_single_fit_as_it_is(plug_table, tmp_path):
 
 @pytest.mark.parametrize("name", ["map", "nuts"])
 def test_version_1_files_predict_what_they_did(name):
-    """Never regenerate these: they stand for the files that users hold. Both were fitted to synthetic wells."""
+    """Never regenerate these: they stand for users' files. Both were fitted to synthetic wells."""
     model = load_model(FIXTURES / f"version1_{name}.nc")
     expected = np.loadtxt(FIXTURES / f"version1_{name}.txt")
     found = [

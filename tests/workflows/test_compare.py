@@ -29,11 +29,13 @@ def test_the_command_writes_the_contract(plug_table, tmp_path):
         pd.read_csv(tmp_path / "out" / f"{n}.csv") for n in ("scores", "predictions", "loo")
     )
     assert " ".join(scores.columns) == (
-        "target model method converged well scale n r rmse mae bias crps coverage80 zone_coverage80 fit_seconds"
+        "target model method converged well scale n r rmse mae bias crps coverage80 zone_coverage80 "
+        "fit_seconds"
     )
     assert " ".join(predictions.columns).startswith("target model well depth observed q10 q50 q90")
     assert " ".join(scores["model"].unique()) == (
-        "gp gp-se gp-rq gp-matern52 gp-matern32 gp-exp paper-gp bpnn grnn rbfnn linear forest density poroperm"
+        "gp gp-se gp-rq gp-matern52 gp-matern32 gp-exp paper-gp "
+        "bpnn grnn rbfnn linear forest density poroperm"
     )
     assert set(scores["well"]) == {"all", "C"}
     assert set(loo["left_out"]) == {"plug", "depth block"}
@@ -80,7 +82,7 @@ def test_linear_and_paper_models_equal_scikit_learn(plug_table):
     )
     peers = {"linear": LinearRegression(), "gp": GaussianProcessRegressor(kernel, normalize_y=True)}
     for name, peer in peers.items():
-        ours = found.predictions.query("model == @name")["q50"]
+        ours = found.predictions.query(f"model == {name!r}")["q50"]
         np.testing.assert_allclose(ours, peer.fit(x[:100], y[:100]).predict(x[100:]), atol=2e-3)
 
 
@@ -100,12 +102,17 @@ def test_results_do_not_depend_on_the_jobs(plug_table, options):
     assert one.scores.query("model == 'gp'")["converged"].all() == (not options)
 
 
-def test_duplicate_rows_and_missing_columns_just_work(plug_table):
-    clean = numbers(bayes_petro.compare(plug_table, **ONE))["rmse"][0]
-    for table in (pd.concat([plug_table, plug_table]), plug_table.drop(columns=["WELL", "DEPTH (m)"])):
-        scores = numbers(bayes_petro.compare(table, **ONE))
-        assert scores["rmse"][0] == pytest.approx(clean, rel=0.15)
-        assert 0.7 < scores["coverage80"][0] < 0.95
+def test_duplicate_rows_count_once_and_are_accounted_for(plug_table):
+    clean, doubled = (bayes_petro.compare(pd.concat([plug_table] * copies), **ONE) for copies in (1, 2))
+    pd.testing.assert_frame_equal(numbers(clean), numbers(doubled))
+    account = doubled.study.account("porosity", ("GR", "RT", "RHOB")).groupby("reason")["rows"].sum()
+    assert account.to_dict() == {"a copy of an earlier row": 150, "used": 150}
+
+
+def test_a_table_without_wells_or_depths_works(plug_table):
+    scores = bayes_petro.compare(plug_table.drop(columns=["WELL", "DEPTH (m)"]), **ONE).scores
+    assert scores["r"][0] > 0.95
+    assert 0.7 < scores["coverage80"][0] < 0.92
 
 
 @pytest.fixture

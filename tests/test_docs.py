@@ -1,0 +1,74 @@
+"""The code in the manual runs, and says what the program does."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import lasio
+import pandas as pd
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from bayes_petro.cli.app import app
+from bayes_petro.model.spec import DEFAULT_PRIORS
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return "\n".join(
+        re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    )
+
+
+def test_the_tutorial_goes_from_raw_files_to_a_zone_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in filter(None, blocks("tutorial.md", "sh").splitlines()):
+        result = CliRunner().invoke(app, shlex.split(line)[1:])
+        assert result.exit_code == 0, (line, result.output)
+    zones, curves = pd.read_csv("outputs/zones.csv"), lasio.read("outputs/B_predicted.las").df().dropna()
+    assert set(zones["well"]) == {"A", "B"}
+    assert zones.dropna(subset="kh_q50").eval("0 < kh_q10 < kh_q50 < kh_q90").all()
+    assert curves.eval("0 <= PHI_Q10 <= PHI_Q50 < PHI_Q90 < 1").all()
+    assert all(Path("outputs", name, "report.html").exists() for name in ("match", "compare", "diagnose"))
+
+
+def test_the_api_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(blocks("api.md", "python"), names)
+    assert names["comparison"].scores["r"].min() > 0.5
+    assert len(names["curves"]) > 1000
+    assert (names["sd"] > 0).all()
+
+
+def test_the_priors_table_is_the_codes():
+    rows = re.findall(
+        r"^\| `(\w+)`[^|]*\| ([\d.]+) \| ([\d.]+) \|", (ROOT / "docs/model.md").read_text("utf-8"), re.M
+    )
+    assert {name: (float(median), float(factor)) for name, median, factor in rows} == DEFAULT_PRIORS
+
+
+def test_every_option_is_in_the_manual():
+    manual = " ".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    commands = list(get_command(app).commands.values())
+    for command in commands:
+        commands += getattr(command, "commands", {}).values()
+        for option in command.params:
+            flags = [flag for flag in (*option.opts, *option.secondary_opts) if flag.startswith("--")]
+            assert not flags or any(flag in manual for flag in flags), (command.name, flags)
+
+
+def test_links_lead_to_files():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", ROOT / "cli.py", "compare", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imported
+    assert not re.findall(r"\| +(numpy|pandas|scipy|numba|pymc|sklearn|matplotlib|xarray)$", imported, re.M)
