@@ -78,8 +78,8 @@ def main():
     near = np.argsort(np.where(ours < 0.95, 0.95 - ours, np.inf))[:20]
     best = r2_of(lambda y: by_scipy(y, x, random_starts(), bounds), near)
     print(
-        f"On the {len(near)} depths just below 0.95, {STARTS} starts of curve_fit lift {np.sum(best >= 0.95)} "
-        f"to 0.95; their largest gain in R2 is {np.max(best - ours[near]):.1g}."
+        f"On the {len(near)} depths just below 0.95, {STARTS} starts of curve_fit lift "
+        f"{np.sum(best >= 0.95)} to 0.95; their largest gain in R2 is {np.max(best - ours[near]):.1g}."
     )
 
 

@@ -26,7 +26,8 @@ def choose_inputs(logged: Logged, names: Sequence[str] | None) -> tuple[str, ...
         if not inputs:
             raise InputError(
                 f"{logged[0][0].origin}: no log among {', '.join(DEFAULT_INPUTS)} covers 60% of the NMR "
-                "depths in every well. Give the file of ordinary logs too, or name curves with --inputs."
+                "depths in every well. Name curves with --inputs, or give the file of ordinary logs too; "
+                "if its header spells the well otherwise, list both under one [[well]] in a study file."
             )
         return inputs
     inputs = Study(tuple(well for well, _ in logged)).resolve_inputs(names)
@@ -48,6 +49,7 @@ def join_logs(logged: Logged, inputs: tuple[str, ...]) -> tuple[T2Samples, pd.Da
         check_units(well, inputs, units)
         smoothed = np.stack([smoothed_logs(well, inputs, window) for window in WINDOWS], axis=1)
         amplitudes = np.maximum(log.amplitudes, 0) * _factor(well, log, first_well, first)
+        account += [(well.name, rows.reason, len(rows.lines)) for rows in well.dropped]
         left = np.ones(len(well.depth), dtype=bool)
         for reason, rows in {
             "no T2 distribution": np.isnan(amplitudes[:, 0]),

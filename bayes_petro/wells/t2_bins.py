@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ _MILLISECONDS = {"us": 1e-3, "ms": 1.0, "msec": 1.0, "s": 1e3, "sec": 1e3}
 # The 2 of "T2" belongs to the stem. A LAS mnemonic cannot hold a dot, hence 0p5ms.
 _STEM = r"(?P<stem>.*?T2\D*?|.*?)"
 _TIMED = re.compile(
-    _STEM + r"(?P<number>\d+(?:[.,p]\d+)?|\.\d+)[\s_(\[]*(?P<unit>us|ms|msec|s|sec)[)\]]?", re.I
+    _STEM + r"(?P<number>\d+(?:[.,p]\d+)?|(?<![a-z0-9])\.\d+)[\s_(\[]*(?P<unit>us|ms|msec|s|sec)[)\]]?", re.I
 )
 _NUMBERED = re.compile(_STEM + r"(?P<number>\d+(?:\.\d+)?)[)\]]?", re.I)
 _WITH_UNIT = re.compile(r"\s*[(\[](%|pu|p\.u\.|v/v)[)\]]$", re.I)
@@ -90,6 +90,7 @@ def read_t2(well: Well, options: BinOptions) -> T2Log:
             f"{place}: {amplitudes.shape[1]} bins, but a T2 distribution needs {FEWEST_BINS} to {MOST_BINS}. "
             "Name other curves with --bins, or resample these."
         )
+    _check_readable(well, family)
     _check_numbering(place, family)
     times = _times(place, family, options, amplitudes.shape[1])
     if times[0] > times[-1]:
@@ -99,7 +100,11 @@ def read_t2(well: Well, options: BinOptions) -> T2Log:
     complete = present.all(axis=1)
     amplitudes[~complete] = np.nan
     if not (amplitudes > 0).any():
-        raise InputError(f"{place}: no depth has a value in every bin and some signal. Check the curves.")
+        null = np.flatnonzero(~present.any(axis=0)) + 1
+        cause = f" (bin {null[0]} is null throughout)" if 0 < len(null) < len(times) else ""
+        raise InputError(
+            f"{place}: no depth has a value in every bin and some signal{cause}. Export it again."
+        )
     unit, notes = _unit(place, well, family, options, amplitudes[complete].sum(axis=1))
     found = f"{len(times)} T2 bins, {family.label}, from {times[0]:.4g} to {times[-1]:.4g} ms."
     notes.insert(0, Note("info", well.name, found))
@@ -112,9 +117,9 @@ def read_t2(well: Well, options: BinOptions) -> T2Log:
     return T2Log(amplitudes, times, unit, tuple(curve.source for curve in family.curves), tuple(notes))
 
 
-def _families(well: Well) -> list[_Family]:
+def _families(curves: Iterable[Curve]) -> list[_Family]:
     families, members = [], defaultdict(list)
-    for curve in well.curves.values():
+    for curve in curves:
         name = _WITH_UNIT.sub("", curve.source.strip())
         if curve.values.ndim == 2:
             families.append(_Family(name, [curve], np.arange(curve.values.shape[1]), False))
@@ -126,13 +131,13 @@ def _families(well: Well) -> list[_Family]:
             timed = canonical_unit(curve.unit) == "ms" and not found["stem"]  # the heading "4 ms"
             members[squeeze(found["stem"]), timed].append((float(found["number"]), curve))
     for (stem, timed), pairs in members.items():
-        numbers, curves = zip(*sorted(pairs, key=lambda pair: pair[0]), strict=True)
-        families.append(_Family(stem, list(curves), np.array(numbers), timed))
+        numbers, ordered = zip(*sorted(pairs, key=lambda pair: pair[0]), strict=True)
+        families.append(_Family(stem, list(ordered), np.array(numbers), timed))
     return families
 
 
 def _candidates(well: Well, prefix: str | None) -> list[_Family]:
-    families = _families(well)
+    families = _families(well.curves.values())
     if prefix is not None:
         named = [family for family in families if squeeze(family.stem) == squeeze(prefix)]
         begun = [
@@ -157,13 +162,21 @@ def _choose(well: Well, prefix: str | None) -> _Family:
             f"{place} has several sets of curves that may be T2 bins ({listed}). Pick one with --bins."
         )
     family = candidates[0]
-    for other in _families(well):
+    for other in _families(well.curves.values()):
         if family.timed and other.timed and other.stem.startswith(f"{family.stem}#"):
             raise InputError(
                 f"{place}: cannot tell the time of {other.label} beside {family.label}. Write a decimal "
                 "point in a curve's name as a dot or a p, as in 0p5ms."
             )
     return family
+
+
+def _check_readable(well: Well, family: _Family) -> None:
+    """The loader sets aside a curve with a bad cell. If that is an end bin, nothing else would show it."""
+    for name, reason in well.unusable.items():
+        for lost in _families([Curve(np.empty(0), "", name)]):
+            if (lost.stem, lost.timed) == (family.stem, family.timed):
+                raise InputError(reason)
 
 
 def _check_numbering(place: str, family: _Family) -> None:

@@ -74,6 +74,8 @@ def fit_t2(
     if chosen.core is None:  # how the ordinary logs were understood then has no bearing on the result
         notes = [note for note in notes if note.level == "warning"]
     notes += log.notes
+    for rows in chosen.dropped:
+        notes.append(Note("info", chosen.name, f"{len(rows.lines):,} rows are left out: {rows.reason}."))
     if not log.unit:
         text = "The bins are not in a porosity unit, so there are no volumes or permeability. See --bin-unit."
         notes.append(Note("warning", chosen.name, text))

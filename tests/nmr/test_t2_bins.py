@@ -32,7 +32,9 @@ def test_numbered_curves_come_in_numeric_order(pattern):
     assert log.unit == "%"
 
 
-@pytest.mark.parametrize("pattern", ["{t}ms", "T2_{t}MS", "T2{t}ms", "{t} ms", "BIN{i}_{t}ms", "T2 {t} (ms)"])
+@pytest.mark.parametrize(
+    "pattern", ["{t}ms", "T2_{t}MS", "T2{t}ms", "{t} ms", "T2.{t}ms", "BIN{i}_{t}ms", "T2 {t} (ms)"]
+)
 @pytest.mark.parametrize("point", [".", "p"])
 def test_times_come_from_names(pattern, point):
     names = [pattern.format(i=at, t=f"{time / 2:g}".replace(".", point)) for at, time in enumerate(TIMES)]

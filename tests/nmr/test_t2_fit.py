@@ -160,3 +160,10 @@ def test_volve_fits_and_matches_the_contractors_curves(shared_data, tmp_path):
     ours = pd.read_csv(tmp_path / "t2.csv")
     assert (100 * ours["NMR_PHI"] - theirs["MPHS"]).abs().median() < 0.05
     assert (ours["NMR_T2LM"] / theirs["T2GM"]).median() == pytest.approx(1, abs=0.02)
+
+
+def test_a_bad_cell_in_the_last_bin_does_not_shift_the_others_times(tmp_path, run, make_well):
+    well = make_well(0, 20).rename(columns={"DEPT": "Depth (m)"}).astype({"BIN12": object})
+    well.loc[7, "BIN12"] = "0.1.2"
+    well.to_csv(tmp_path / "a.csv", index=False)
+    assert "BIN12" in run("fit", tmp_path / "a.csv", *RANGE, "--out", tmp_path / "t2.csv", status=2)
