@@ -119,7 +119,7 @@ def from_nuts(threads, path):
                 theirs = seconds(
                     lambda: gp.predict(x, {"length": scales.lengths}, diag=True, pred_noise=True)
                 )
-            label = f"{len(blend.thetas)} draws, {len({*blend.mean.exact, *blend.variance.exact})} of them exact"
+            label = f"{len(blend.thetas)} draws, {len(blend.mean.exact)} of them exact"
             row(label, count, ours, ours / len(blend.thetas), theirs, theirs * len(blend.thetas) / ours)
 
     table(f"Quantile error against all {len(fitted.draws)} draws, % of the sd", "rms", "largest")

@@ -14,6 +14,7 @@ from bayes_petro.gp.vector_math import compiled, decay
 
 _EXTRA_ANCHORS = 256
 _SINGLE_FROM = 2_000  # rows; for fewer, single precision saves no time that anyone would notice
+_TRIAL_ROWS, _SINGLE_TOLERANCE = 128, 5e-4  # the tolerance is a share of the variance, noise included
 _NEGLIGIBLE = 1e-15  # in single precision, products of smaller numbers are slow subnormals
 
 
@@ -178,13 +179,22 @@ class _ExactPosterior(Posterior):
             yield chunk, buffer
 
     def predict(self, rows: Rows) -> Normal:
+        if len(rows) < _SINGLE_FROM:
+            return self._normal(rows, self._whiten)
+        # Single precision halves the cost, but fails a fit with hardly any noise. So it is tried first.
+        single = np.where(np.abs(self._whiten) > _NEGLIGIBLE, self._whiten, 0.0).astype(np.float32)
+        farthest = self.scales.prior_variance(rows).argmax()
+        trial = rows.take(np.r_[farthest, np.linspace(0, len(rows) - 1, _TRIAL_ROWS, dtype=int)])
+        rough, exact = (self._normal(trial, whiten).variance for whiten in (single, self._whiten))
+        is_near = np.abs(rough - exact) < _SINGLE_TOLERANCE * (exact + self.noise.min())
+        return self._normal(rows, single if is_near.all() else self._whiten)
+
+    def _normal(self, rows: Rows, whiten: np.ndarray) -> Normal:
+        """The variance is reduced in the precision of `whiten`; the mean is always in double precision."""
         mean, variance = np.empty(len(rows)), self.scales.prior_variance(rows)
-        single = len(rows) >= _SINGLE_FROM and self._single_is_enough(variance.max())
-        whiten, buffer = self._whiten, np.empty((0, 0), np.float32)
-        if single:
-            whiten = np.where(np.abs(whiten) > _NEGLIGIBLE, whiten, 0.0).astype(np.float32)
+        buffer = np.empty((0, 0), np.float32)
         for chunk, cross in self._cross_covariances(rows):
-            if single:
+            if whiten.dtype == np.float32:
                 buffer = buffer if len(buffer) == len(cross) else np.empty(cross.shape, np.float32)
                 _weigh_and_round(cross, self._weights, mean[chunk], buffer)
                 whitened = blas.strmm(1.0, whiten.T, buffer.T, trans_a=True, overwrite_b=True).T
@@ -193,12 +203,6 @@ class _ExactPosterior(Posterior):
                 whitened = times_lower(cross, whiten, transposed=True)
             variance[chunk] -= row_squares(whitened)
         return Normal(mean, np.maximum(variance, 0.0))
-
-    def _single_is_enough(self, prior_variance: float) -> bool:
-        """Whether single precision, at half the cost, gives the variance to a thousandth of the noise."""
-        rounding = np.finfo(np.float32).eps / 2 * np.linalg.norm(self._whiten)
-        covariance = np.sqrt(prior_variance * self.scales.prior_variance(self.rows).mean())
-        return bool(rounding * covariance * np.sqrt(prior_variance) < 1e-3 * self.noise.min())
 
     def regress(self, rows: Rows, targets: np.ndarray) -> np.ndarray:
         weights, means = self._solve(targets), np.empty((len(rows), targets.shape[1]))

@@ -14,7 +14,7 @@ from bayes_petro.model.fitted import FittedGP
 PREDICTION_DRAWS = 64
 _PROBED_PLUGS = 96
 # Root-mean-square errors allowed in one draw at the probes. They mostly cancel in the mixture.
-_MEAN_TOLERANCE = 0.01  # of the predictive standard deviation
+_MEAN_TOLERANCE = 0.02  # of the predictive standard deviation
 _VARIANCE_TOLERANCE = 0.02  # of the predictive variance
 
 
@@ -26,7 +26,10 @@ class Skeleton(NamedTuple):
 
 
 class Blend(NamedTuple):
-    """The k draws (k, size) that predict, their weights (k,), and how to get their means and variances."""
+    """The k draws (k, size) that predict, their weights (k,), and how to get their means and variances.
+
+    The draws whose variance is exact are among those whose mean is.
+    """
 
     thetas: np.ndarray
     weights: np.ndarray
@@ -54,12 +57,11 @@ def blend_of(fitted: FittedGP, draws: int | None = None) -> Blend:
         mean[index], latent = posterior.predict(probes)
         variance[index] = latent + noise
     usual = weights @ variance
-    return Blend(
-        thetas,
-        weights,
-        _skeleton(mean / np.sqrt(usual), _MEAN_TOLERANCE),
-        _skeleton(variance / usual, _VARIANCE_TOLERANCE),
-    )
+    most_usual = int(np.linalg.norm(variance / usual - 1, axis=1).argmin())
+    of_variance = _skeleton(variance / usual, _VARIANCE_TOLERANCE, [most_usual])
+    # A draw's exact variance brings its exact mean with it.
+    of_mean = _skeleton(mean / np.sqrt(usual), _MEAN_TOLERANCE, of_variance.exact)
+    return Blend(thetas, weights, of_mean, of_variance)
 
 
 def _balanced(thetas: np.ndarray, centre: np.ndarray) -> np.ndarray:
@@ -86,9 +88,9 @@ def _probes(fitted: FittedGP) -> Rows:
     return probes
 
 
-def _skeleton(values: np.ndarray, tolerance: float) -> Skeleton:
-    """Start from the most usual row of `values` (k, probes), and add the worst blended until all are near."""
-    exact = [int(np.linalg.norm(values - values.mean(axis=0), axis=1).argmin())]
+def _skeleton(values: np.ndarray, tolerance: float, start: list[int]) -> Skeleton:
+    """To the rows `start` of `values` (k, probes), add the worst blended until the blends are near."""
+    exact = list(start)
     while True:
         # Coefficients that sum to one keep what the draws share, wherever they are used.
         change = values - values[exact[0]]

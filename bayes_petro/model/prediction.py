@@ -40,7 +40,7 @@ def widening(fitted: FittedGP, rows: Rows) -> np.ndarray:
 def components(fitted: FittedGP, rows: Rows, blend: Blend) -> Components:
     """One component for each of the blend's hyperparameter draws."""
     means, variances = {}, {}
-    for index in {*blend.mean.exact, *blend.variance.exact}:
+    for index in blend.mean.exact:
         posterior, noise = fitted.posterior(blend.thetas[index])
         if index in blend.variance.exact:
             means[index], latent = posterior.predict(rows)

@@ -150,6 +150,9 @@ class Subjects:
         logs = self._inputs_of(well)
         flag = flags(logs, self._limits)
         self._doubt_logs(well.name, logs, flag)
+        for rows in well.dropped:
+            place = f"{Path(rows.file).name}, first on line {rows.lines[0]}"
+            self._warn(well.name, f"{len(rows.lines)} row(s) are left out: {rows.reason} ({place}).")
         names = (well.name, *filter(None, map(well.identity.get, ("WBN", "WELL", "UWI", "API"))))
         tie = Tie()
         if not self._new:

@@ -107,7 +107,7 @@ def zones(
                 f"Cannot write the zone table to {out}. Give --out a file name that ends in .csv."
             )
 
-    tables = []
+    tables: list[pd.DataFrame] = []
     for batch in rounds(subjects, 8):
         picks.check_wells(max(len(subjects.sources), len(batch) + len(tables)))
         plans: list[tuple[Subject, ZonePlan]] = []
@@ -213,7 +213,8 @@ def _summarise(
         )
         for batch in (batches if len(samples) else [[np.empty((0, 1))] * len(fits)])
     ]
-    unknown, columns = [not len(thickness) for _, thickness in weights], {}
+    unknown = [not len(thickness) for _, thickness in weights]
+    columns: dict[str, np.ndarray] = {}
     for name in found[0]:
         values = np.hstack([batch[name] for batch in found])
         values[unknown] = np.nan

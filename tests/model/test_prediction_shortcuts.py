@@ -67,7 +67,7 @@ def test_single_precision_changes_no_variance_even_without_noise(make_plugs, spe
     fitted = fit(make_plugs(n=200, wells=1, noise=noise), spec)
     (posterior, variance), rows = fitted.posterior(fitted.estimate.mode), fitted.design.new_rows(well(3000))
     many, few = posterior.predict(rows), posterior.predict(rows.take(slice(1000)))
-    np.testing.assert_allclose(many.variance[:1000] + variance, few.variance + variance, rtol=2e-4)
+    np.testing.assert_allclose(many.variance[:1000] + variance, few.variance + variance, rtol=1e-3)
     np.testing.assert_allclose(many.mean[:1000], few.mean, atol=1e-8)
 
 

@@ -82,6 +82,13 @@ def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
     assert ((clean["PERM_Q10"] < clean["PERM_Q50"]) & (clean["PERM_Q50"] < clean["PERM_Q90"])).all()
 
 
+def test_rows_without_a_depth_are_accounted_for(fitted, logs):
+    logs.iloc[[7, 9], 0] = np.nan
+    result = bp.predict(fitted, logs)
+    assert len(result.curves) == 48
+    assert "2 row(s) are left out: no depth" in said(result)
+
+
 def test_a_new_process_gives_the_same_numbers_without_heavy_imports(plug_table, logs, model, tops, tmp_path):
     source, out = las(tmp_path / "in.las", logs, "a"), tmp_path / "out.las"
     code = (
