@@ -1,6 +1,7 @@
 """A cored well as log tracks: the inputs, then core against the held-out prediction."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,8 +23,8 @@ MOST_LOGS = 6
 _HEIGHT = 6.2  # inches
 _LEAST_GAP = 1.5  # m
 _LOG_COLOURS = {"GR": GREEN, "RHOB": RED, "NPHI": BLUE, "DT": PURPLE}
-_PLUG = {"marker": "o", "markersize": 2.4, "markeredgewidth": 0, "color": INK, "linestyle": ""}
-_CENSORED = {"marker": "<", "markersize": 4, "markeredgewidth": 0, "color": RED, "linestyle": ""}
+_PLUG: dict[str, Any] = {"marker": "o", "markersize": 2.4, "mew": 0, "color": INK, "linestyle": ""}
+_CENSORED: dict[str, Any] = _PLUG | {"marker": "<", "markersize": 4, "color": RED}
 
 
 @styled
@@ -59,13 +60,13 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
     tracks[0].set_ylabel("Depth (m)" if has_depth else "Plug, in file order")
     _name_tops(tracks[-1], axis, tops)
 
-    handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG | {"markersize": 4})]
+    handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG)]
     if any(core.censored.any() for core in cores):
         handles.append(Line2D([], [], label="Below detection limit", **_CENSORED))
     if any(predicted):
         label = max((model_label(result, "gp") for result in results), key=len)
         handles += [Line2D([], [], color=BLUE, label=f"{label}, Q50"), Patch(color=BAND, label="Q10 to Q90")]
-    figure.legend(handles=handles, loc="upper right", ncols=4, borderaxespad=0.6)
+    figure.legend(handles=handles, loc="upper right", ncols=4, borderaxespad=0.6, markerscale=1.5)
     role = "held out" if any(predicted) else "training"
     figure.text(0.75 / PAGE_WIDTH, 0.978, f"{well.name[:28]} ({role})", size=11, weight="bold", va="center")
     return figure

@@ -50,7 +50,10 @@ def traces(review: Review) -> Figure:
         )
         rank.set(xlim=(0, 1), ylim=(0, max(2, counts.max())), yticks=[1], yticklabels=["even"])
         for axes, label in ((trace, "Draw"), (rank, "Rank among all draws")):
-            axes.set(**({"xlabel": label} if last else {"xticks": []}))
+            if last:
+                axes.set_xlabel(label)
+            else:
+                axes.set_xticks([])
     keys = [Line2D([], [], color=colour(chain), label=f"chain {chain}") for chain in range(min(chains, 7))]
     if review.divergences:
         keys.append(Line2D([], [], marker="x", ls="", color=INK, label="divergence"))

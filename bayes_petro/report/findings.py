@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
 from bayes_petro.evaluation.scores import within
@@ -137,8 +136,8 @@ def _accuracy(result: TargetComparison) -> str:
 
 
 def _intervals(result: TargetComparison) -> str:
-    coverage = pooled_scores(result).loc["gp", "coverage80"]
-    plugs = f"the 80% intervals hold {coverage:.0%} of plugs ({calibration(coverage)})"
+    coverage, count = pooled_scores(result).loc["gp", ["coverage80", "n"]]
+    plugs = f"the 80% intervals hold {coverage:.0%} of plugs ({calibration(coverage, int(count))})"
     wells = result.scores.query("model == 'gp'").iloc[1:].sort_values("coverage80")
     by_well = ""
     if len(wells) > 1:
@@ -151,14 +150,8 @@ def _intervals(result: TargetComparison) -> str:
 
 
 def _zone_count(inside: np.ndarray) -> str:
-    """Zones are few, so a share far from 80% counts only if chance would seldom give it."""
     hits, count = int(np.nansum(inside)), int(np.isfinite(inside).sum())
-    verdict = calibration(hits / count)
-    chance = bdtr(hits, count, 0.8) if hits < 0.8 * count else 1 - bdtr(hits - 1, count, 0.8)
-    if count < _LEAST_ZONES:
-        verdict = "too few to judge"
-    elif verdict != "about right" and chance > 0.05:
-        verdict = "within chance of 80%"
+    verdict = calibration(hits / count, count) if count >= _LEAST_ZONES else "too few to judge"
     return f"{hits / count:.0%} of 10 m zones ({hits:,} of {count:,}, {verdict})"
 
 

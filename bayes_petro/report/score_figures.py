@@ -191,7 +191,7 @@ def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:
     axes.legend(loc="lower right")
 
 
-def _signed_percent(share: float, _: int) -> str:
+def _signed_percent(share: float, _: float) -> str:
     return f"{round(100 * share, 6):+g}%" if abs(share) > 1e-9 else "0"
 
 

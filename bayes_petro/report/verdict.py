@@ -24,7 +24,9 @@ from bayes_petro.report.wording import (
 )
 from bayes_petro.wells.study import USED
 
-SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"}
+SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.fromkeys(
+    ("Q10", "Q50", "Q90"), "#.3g"
+)
 
 
 def model_overview(model: FieldModel) -> list[str]:
@@ -151,10 +153,14 @@ def held(review: Review, *, by_group: bool = False) -> float:
     return float(np.mean(np.abs(pit - 0.5) <= 0.4))
 
 
+def _calibration(review: Review, *, by_group: bool = False) -> str:
+    return calibration(held(review, by_group=by_group), int((~review.fitted.set_aside).sum()))
+
+
 def _left_out(review: Review) -> str:
     fitted = review.fitted
     text = (
-        f"80% intervals hold {held(review):.0%} of plugs left out alone ({calibration(held(review))}), and "
+        f"80% intervals hold {held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
         f"{held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}"
     )
     widening = fitted.estimate.widening
@@ -171,8 +177,7 @@ def _left_out(review: Review) -> str:
 
 def _doubts(review: Review) -> list[str]:
     doubts = {
-        "the narrow intervals": "too narrow"
-        in (calibration(held(review)), calibration(held(review, by_group=True))),
+        "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
         "the well set aside": review.fitted.faulty_wells,

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from scipy.special import bdtr
+
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import ModelSpec
 
@@ -41,11 +43,14 @@ def one_of_each_kind(warnings: Iterable[str], where: str) -> list[str]:
     return capped(lines, 8, f"kinds of warning {where}")
 
 
-def calibration(coverage: float) -> str:
-    """How 80% intervals that hold this share of plugs are doing."""
-    if coverage < 0.8 - _SLACK:
-        return "too narrow"
-    return "wider than they need be" if coverage > 0.8 + _SLACK else "about right"
+def calibration(coverage: float, count: int) -> str:
+    """How 80% intervals that hold this share of `count` values are doing. Few values prove little."""
+    if abs(coverage - 0.8) <= _SLACK:
+        return "about right"
+    hits = round(coverage * count)
+    if (bdtr(hits, count, 0.8) if coverage < 0.8 else 1 - bdtr(hits - 1, count, 0.8)) > 0.05:
+        return "within chance of 80%"
+    return "too narrow" if coverage < 0.8 else "wider than they need be"
 
 
 def fit_label(fitted: FittedGP) -> str:
