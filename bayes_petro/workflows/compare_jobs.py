@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from bayes_petro.baselines.catalogue import make_baseline
+from bayes_petro.baselines.catalogue import IN_LOG10_MD, make_baseline
 from bayes_petro.evaluation.folds import Fold, inner_groups
 from bayes_petro.evaluation.forecast import forecast_from_residuals, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
@@ -64,7 +64,7 @@ def baseline_job(
     `porosity` (n,) is each plug's core porosity, or NaN. A censored plug stands at its limit.
     """
     train, test, scale = plugs.take(fold.train), plugs.take(fold.test), TargetScale.of(plugs.target, spec)
-    own_scale = TargetScale(plugs.target, log=True) if name == "poroperm" else scale
+    own_scale = TargetScale(plugs.target, log=True) if name in IN_LOG10_MD else scale
     extra = {"porosity": porosity[fold.train]} if name == "poroperm" else {}
     estimator, y = make_baseline(name, plugs.inputs, seed), own_scale.forward(train.value)
     began = time.perf_counter()
