@@ -66,10 +66,7 @@ class TargetComparison:
         rows = []
         for name, model in self.models.items():
             for row in self.held_out.scores(model.forecast):
-                tested = self.held_out.fold[
-                    (self.held_out.plugs.well == row["well"]) | (row["well"] == "all")
-                ]
-                folds = np.unique(tested)
+                folds = np.unique(self.held_out.fold[self.held_out.members[str(row["well"])][0]])
                 converged = not any(model.problems[fold] for fold in folds)
                 about = {"model": name, "method": model.method, "converged": converged}
                 rows.append(about | row | {"fit_seconds": model.forecast.seconds[folds].sum()})

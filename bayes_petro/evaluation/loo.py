@@ -18,6 +18,7 @@ from bayes_petro.evaluation.folds import depth_intervals, inner_unit
 from bayes_petro.model.fitted import FittedGP
 
 GOOD_K = 0.7
+REPLICATES = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class LeftOut:
         return float(np.mean(np.abs(self.pit - 0.5) <= 0.4))
 
 
-def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = 30) -> LeftOut:
+def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REPLICATES) -> LeftOut:
     """PSIS-LOO under NUTS. In closed form at the mode under MAP, and for wells or blocks."""
     plugs, rng = fitted.design.plugs, np.random.default_rng(0)
     density = fitted.log_likelihood(by_group=by_group)

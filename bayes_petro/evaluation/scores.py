@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayes_petro.evaluation.folds import depth_intervals, scoring_zones
+from bayes_petro.evaluation.folds import depth_intervals, scoring_zones, well_names
 from bayes_petro.evaluation.forecast import LEVELS, Q10, Q50, Q90, Forecast, scoring_floor, zone_means
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.plugs import Plugs
@@ -48,6 +48,16 @@ class HeldOut:
         return self.plugs.well[[zone[0] for zone in self.zones]]
 
     @cached_property
+    def members(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """The indices of the plugs and of the zones: of "all" wells, then of each."""
+        wells = self.plugs.well
+        each = {
+            w: (np.flatnonzero(wells == w), np.flatnonzero(self.zone_well == w))
+            for w in well_names(self.plugs)
+        }
+        return {"all": (np.arange(len(wells)), np.arange(len(self.zones)))} | each
+
+    @cached_property
     def zone_observed(self) -> np.ndarray:
         return zone_means(self.observed, self.zones)
 
@@ -84,23 +94,23 @@ class HeldOut:
         zone_inside = within(forecast.zone_mean, self.zone_observed)
         scored = np.isfinite(errors)
         rows = []
-        for well in [None, *dict.fromkeys(self.plugs.well.tolist())]:
-            pick = scored if well is None else scored & (self.plugs.well == well)
-            zones = np.isfinite(zone_inside) & (True if well is None else self.zone_well == well)
-            if pick.any():
+        for well, (members, zone_members) in self.members.items():
+            pick = members[scored[members]]
+            zones = zone_members[np.isfinite(zone_inside[zone_members])]
+            if len(pick):
                 error, observed = errors[pick], self.observed[pick]
                 rows.append(
                     {
-                        "well": "all" if well is None else well,
+                        "well": well,
                         "scale": self.scale.name,
-                        "n": int(pick.sum()),
+                        "n": len(pick),
                         "r": _pearson(observed + error, observed),
                         "rmse": np.sqrt(np.mean(error**2)),
                         "mae": np.abs(error).mean(),
                         "bias": error.mean(),
                         "crps": crps[pick].mean(),
                         "coverage80": inside[pick].mean(),
-                        "zone_coverage80": zone_inside[zones].mean() if zones.any() else np.nan,
+                        "zone_coverage80": zone_inside[zones].mean() if len(zones) else np.nan,
                     }
                 )
         return rows

@@ -15,7 +15,7 @@ from bayes_petro.model.likelihood import IGNORED, Sites, matching_sites
 
 _PILOT = 400
 _STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
-_GROWTH = 8
+_GROWTH = {"exact": 3, "sparse": 8}  # from one pilot to the next; an exact gradient costs n^3
 _SITE_ROUNDS = 8
 _SITE_TOLERANCE = 0.02
 # Converged means that a Newton step would gain less log posterior than this.
@@ -54,11 +54,8 @@ class _Stage:
     def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray, aside: np.ndarray) -> None:
         self.y, self.censored = design.y[index], design.plugs.censored[index]
         self.robust, self.aside = design.spec.robust, 2 * IGNORED * aside[index]
-        solver = design.solver(
-            inducing if len(index) > 1.5 * _PILOT else inducing[:0], design.rows.take(index)
-        )
-        if len(index) == len(design.y):
-            solver = design.solver(inducing)
+        is_small_pilot = len(index) == _PILOT < len(design.y)
+        solver = design.solver(inducing[:0] if is_small_pilot else inducing, design.rows.take(index))
         self.density = Density(design.hyper, solver, Sites(self.y, self.aside))
 
     def update_sites(self, theta: np.ndarray) -> bool:
@@ -94,13 +91,13 @@ class _Stage:
         return peak, False
 
 
-def _pilots(usable: np.ndarray) -> list[np.ndarray]:
+def _pilots(usable: np.ndarray, growth: int) -> list[np.ndarray]:
     """Growing subsets of the `usable` row numbers, each of stretches spread evenly through them."""
     pilots, size = [], _PILOT
-    while size * (1.5 if size == _PILOT else 3) < len(usable):
+    while size * (1.5 if size == _PILOT else np.sqrt(growth)) < len(usable):
         starts = np.linspace(0, len(usable) - _STRETCH, size // _STRETCH).astype(int)
         pilots.append(usable[(starts[:, None] + np.arange(_STRETCH)).ravel()])
-        size *= _GROWTH
+        size *= growth
     return pilots
 
 
@@ -110,7 +107,7 @@ def find_mode(
     """The mode (size,), the density with its final sites, and why the search did not converge, if so."""
     hyper = design.hyper
     aside = np.isin(design.rows.group, [fault.group for fault in design.faults])
-    indices = [*_pilots(np.flatnonzero(~aside)), np.arange(len(aside))]
+    indices = [*_pilots(np.flatnonzero(~aside), _GROWTH[design.solver_name]), np.arange(len(aside))]
     stage = _Stage(design, inducing, indices[0], aside)
 
     information = np.full(hyper.size, 0.02 * len(indices[0]))

@@ -81,10 +81,8 @@ def _probes(fitted: FittedGP) -> Rows:
     for groups in (cored.group, cored.group + len(design.wells)):
         for _ in range(-(-_PROBED_PLUGS // len(cored))):
             x = cored.x + rng.normal(size=cored.x.shape) * rng.uniform(0, 1.2, (len(cored), 1))
-            basis = cored.basis.copy()
-            basis[:, 1 : 1 + design.hyper.slopes] = x[:, : design.hyper.slopes]
             position = cored.position + 5 * rng.standard_cauchy(len(cored))
-            probes = probes.join(Rows(x, basis, groups, position))
+            probes = probes.join(Rows(x, design.basis(x), groups, position))
     return probes
 
 

@@ -53,9 +53,12 @@ class Design:
         self.hyper = Hyperparameters(spec, len(plugs.inputs), has_depth=has_depth, scatter=scatter)
         if not self.hyper.size:
             raise InputError("Every prior is fixed. Leave at least one with a factor above 1.")
+        self._usual_detail = np.zeros((1 + self.hyper.slopes, self.hyper.details))
         self.rows = self._rows(plugs, _FAR_APART, tied=True)
         if self.hyper.details:
-            self.rows.basis[:, -self.hyper.details :] = _detail(self.rows)
+            trend, detail = np.hsplit(self.rows.basis, [len(self._usual_detail)])
+            detail[:] = _detail(self.rows)
+            self._usual_detail = np.linalg.lstsq(trend, detail, rcond=1e-6)[0]
         self.solver_name = solver_for(spec, len(plugs))
 
     def new_rows(self, samples: Samples, *, tied: bool = True) -> Rows:
@@ -64,14 +67,20 @@ class Design:
             raise InputError(f"The model takes {', '.join(self.plugs.inputs)}, in that order.")
         return self._rows(samples, -_FAR_APART, tied=tied)
 
+    def basis(self, x: np.ndarray) -> np.ndarray:
+        """(n, p) the trend's features at standardised logs x (n, d).
+
+        A new depth gets the detail that is usual for its logs, so its prediction needs no neighbours.
+        """
+        trend = np.column_stack([np.ones(len(x)), x[:, : self.hyper.slopes]])
+        return np.hstack([trend, trend @ self._usual_detail])
+
     def _inputs(self, samples: Samples) -> np.ndarray:
         x = self.log_scaler.forward(model_logs(samples, self.spec))
         return tame(x) if self.spec.robust else x
 
     def _rows(self, samples: Samples, gap: float, *, tied: bool) -> Rows:
         x = self._inputs(samples)
-        basis = np.zeros((len(x), 1 + self.hyper.slopes + self.hyper.details))
-        basis[:, 0], basis[:, 1 : 1 + self.hyper.slopes] = 1.0, x[:, : self.hyper.slopes]
         # Wells come in runs, so naming each run is far cheaper than sorting a million strings.
         starts = np.flatnonzero(np.r_[True, samples.well[1:] != samples.well[:-1]][: len(x)])
         known = {name: code for code, name in enumerate(self.wells)} if tied else {}
@@ -80,7 +89,7 @@ class Design:
         ]
         group = np.repeat(np.array(codes, dtype=int), np.diff(starts, append=len(x)))
         position = np.where(np.isnan(samples.depth), gap * np.arange(1, len(x) + 1), samples.depth)
-        return Rows(x, basis, group, position)
+        return Rows(x, self.basis(x), group, position)
 
     def choose_inducing(self) -> np.ndarray:
         """(m, d) inducing points; none for the exact solver."""
@@ -119,8 +128,8 @@ def _linear_scatter(x: np.ndarray, y: np.ndarray, spec: ModelSpec) -> float:
 def _detail(rows: Rows) -> np.ndarray:
     """(n, d) each log less its running mean along depth.
 
-    Tool resolution and depth errors blur this part most. Giving it slopes of its own, which prediction does
-    not use, keeps it from flattening the trend.
+    Tool resolution and depth errors blur this part most. Giving it slopes of its own keeps it from
+    flattening the trend.
     """
     steps, columns = rows.steps / _DETAIL_LENGTH, np.column_stack([rows.x, np.ones(len(rows))])
     sums = chain.weighted_sums(steps, columns)

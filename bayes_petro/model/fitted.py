@@ -103,6 +103,17 @@ class FittedGP:
 
     def posterior(self, theta: np.ndarray) -> tuple[Posterior, float]:
         """The process given the plugs at one draw, and a new plug's noise variance."""
+        return self._at_mode if np.array_equal(theta, self.estimate.mode) else self._condition(theta)
+
+    @cached_property
+    def _at_mode(self) -> tuple[Posterior, float]:
+        return self._condition(self.estimate.mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What goes to a worker: no cached matrices."""
+        return {"design": self.design, "estimate": self.estimate}
+
+    def _condition(self, theta: np.ndarray) -> tuple[Posterior, float]:
         scales, noise = self.design.hyper.scales(theta)
         solver = self.design.solver(self.estimate.inducing)
         return solver.condition(scales, self.sites.y, noise + self.sites.extra), noise

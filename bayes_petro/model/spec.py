@@ -34,7 +34,7 @@ DEFAULT_PRIORS = {
     "depth_length": Prior(8.0, 1.3),
     "slope_sd": Prior(0.4, 1.0),
     "well_slope_sd": Prior(0.08, 1.0),
-    "detail_sd": Prior(0.07, 1.0),
+    "detail_sd": Prior(0.1, 1.0),
 }
 # The paper maximises the likelihood alone, which priors this wide hardly move.
 _PAPER_PRIORS = {name: Prior(1.0, 10.0) for name in ("amplitude", "length", "shape", "noise_sd")}

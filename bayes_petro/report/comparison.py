@@ -48,6 +48,8 @@ _MODELS = {
     "forest": "Random forest.",
     "density": "Density porosity, with matrix and fluid calibrated to the training core.",
     "poroperm": "The core's porosity-permeability line, applied to log porosity.",
+    "timur-coates": "The Timur-Coates formula on NMR curves, calibrated to the training core.",
+    "sdr": "The SDR formula on NMR curves, calibrated to the training core.",
 }
 
 

@@ -36,7 +36,7 @@ def model_label(result: TargetComparison, name: str) -> str:
 
 def pooled_scores(result: TargetComparison) -> pd.DataFrame:
     """By model name. A model that failed in every fold has a row of NaN."""
-    pooled = result.scores.drop_duplicates("model")  # the first row, for a well may be named "all" too
+    pooled = result.scores.drop_duplicates("model")  # each model's first row is its pooled one
     return pooled.set_index("model").reindex(list(result.models))
 
 

@@ -88,6 +88,10 @@ def _plans(
     if porosity is None and "porosity" in study.targets():
         with suppress(InputError):  # only the poroperm baseline wants it
             porosity = study.plugs("porosity", inputs)
+    if any(well.name == "all" for well in study.cored()):
+        raise InputError(
+            'A well is named "all", which scores.csv keeps for its pooled rows. Rename the well.'
+        )
     plans, warnings = [], []
     for target, each in plugs.items():
         lacking = [well for well in test if well not in each.well]

@@ -11,7 +11,7 @@ from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.folds import Fold, outer_folds
 from bayes_petro.evaluation.forecast import Forecast
-from bayes_petro.evaluation.loo import leave_out
+from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
@@ -124,15 +124,16 @@ class Plan:
         for number, (name, fold) in enumerate(zip(chosen, self.folds, strict=True)):
             if isinstance(result := results.get(self.label(name, fold)), dict):
                 shuffled[held_out.fold == number] = result["shuffled"]
+        best = choose_kernel(fits)
         return TargetComparison(
             plugs=self.plugs,
             folds=self.folds,
             held_out=held_out,
             models={"gp": gp} | models,
             fits=fits,
-            chosen=choose_kernel(fits),
-            by_plug=[leave_out(fitted) for fitted in fits],
-            by_group=[leave_out(fitted, by_group=True) for fitted in fits],
+            chosen=best,
+            by_plug=[leave_out(fitted, replicates=REPLICATES * (fitted is best)) for fitted in fits],
+            by_group=[leave_out(fitted, by_group=True, replicates=0) for fitted in fits],
             shuffled=shuffled,
             seed=self.sampling.seed,
         )
