@@ -10,7 +10,7 @@ import numpy as np
 from bayes_petro.evaluation.folds import inner_groups
 from bayes_petro.inference.density import Density
 from bayes_petro.inference.mode import find_mode
-from bayes_petro.model.calibration import find_tail_slope, find_widening, widened
+from bayes_petro.model.calibration import calibrate
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -66,11 +66,7 @@ def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
     labels = inner_groups(design.plugs)
     posterior = design.solver(inducing).condition(scales, sites.y, noise + sites.extra)
     by_group = sites.cavity(posterior.leave_out(labels))
-    widening = tail_slope = 1.0
-    if design.spec.well_terms:
-        widening = find_widening(design, by_group, noise)
-        if design.scale.log:
-            tail_slope = find_tail_slope(design, widened(by_group, noise, widening))
+    widening, shape = calibrate(design, by_group, noise)
     estimate = Estimate(
         mode=mode,
         theta=mode[None, None],
@@ -83,7 +79,7 @@ def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
         group_mean=by_group.mean,
         group_variance=by_group.variance,
         widening=widening,
-        tail_slope=tail_slope,
+        shape=np.array(shape),
         seconds=time.perf_counter() - began,
         problem=problem,
         stats={"lp": np.full((1, 1), log_posterior)},

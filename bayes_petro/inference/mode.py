@@ -106,7 +106,7 @@ def find_mode(
 ) -> tuple[np.ndarray, Density, str]:
     """The mode (size,), the density with its final sites, and why the search did not converge, if so."""
     hyper = design.hyper
-    aside = np.isin(design.rows.group, [fault.group for fault in design.faults])
+    aside = design.in_faulty_well
     indices = [*_pilots(np.flatnonzero(~aside), _GROWTH[design.solver_name]), np.arange(len(aside))]
     stage = _Stage(design, inducing, indices[0], aside)
 

@@ -106,6 +106,10 @@ class Design:
         return SparseSolver(kernel, rows, inducing) if len(inducing) else ExactSolver(kernel, rows)
 
     @cached_property
+    def in_faulty_well(self) -> np.ndarray:
+        return np.isin(self.rows.group, [fault.group for fault in self.faults])
+
+    @cached_property
     def faults(self) -> list[Fault]:
         """Training wells to set aside."""
         fluid = np.array([unit == "ohm.m" for unit in self.plugs.units])

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayes_petro.gp.solver import Posterior
 from bayes_petro.gp.terms import Normal
-from bayes_petro.model.calibration import shorten_tail, tail_start, widened
+from bayes_petro.model.calibration import Shape, widened
 from bayes_petro.model.design import Design
 from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
 from bayes_petro.model.spec import Method
@@ -27,7 +27,7 @@ class Estimate:
         group_label: (n,) the well or depth block with which each plug is left out.
         group_mean, group_variance: (n,) each plug given all other wells or blocks, at the mode.
         widening: the factor on the sd of a new well's prediction, its noise apart.
-        tail_slope: how steeply log permeability goes on above the best training plugs; 1 for no change.
+        shape: (3,) the skew and upper tail of log permeability; see `Shape`.
         problem: why the fit did not converge; empty if it did.
         stats: (chains, draws) sampler statistics under ArviZ's names; for MAP only `lp`.
     """
@@ -43,7 +43,7 @@ class Estimate:
     group_mean: np.ndarray
     group_variance: np.ndarray
     widening: float
-    tail_slope: float
+    shape: np.ndarray
     seconds: float
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
@@ -118,14 +118,10 @@ class FittedGP:
         solver = self.design.solver(self.estimate.inducing)
         return solver.condition(scales, self.sites.y, noise + self.sites.extra), noise
 
-    def measured(self, standardised: np.ndarray) -> np.ndarray:
-        """From the GP's standardised values to what a plug could measure, on the target's scale."""
-        shortened = shorten_tail(standardised, self._tail_start, self.estimate.tail_slope)
-        return self.design.scale.possible(self.design.target_scaler.back(shortened))
-
-    @cached_property
-    def _tail_start(self) -> float:
-        return tail_start(self.design)
+    def measured(self, centre: np.ndarray, deviation: np.ndarray | float = 0.0) -> np.ndarray:
+        """From the GP's standardised mean and a deviation from it, to what a plug could measure."""
+        shaped = Shape(*self.estimate.shape)(centre, deviation)
+        return self.design.scale.possible(self.design.target_scaler.back(shaped))
 
     def left_out(self, *, by_group: bool = False) -> Normal:
         """Each training plug, on the target's scale, given all other plugs (chains, draws, n).

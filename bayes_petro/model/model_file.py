@@ -23,11 +23,12 @@ FORMAT_VERSION = 1
 _ESTIMATE_DIMS = {
     "mode": ("parameter",),
     "theta": (*DRAWS, "parameter"),
+    "shape": ("shape_parameter",),
     "inducing": ("point", "log"),
     "plug_mean": (*DRAWS, "plug"),
     "plug_variance": (*DRAWS, "plug"),
 } | dict.fromkeys(("site_y", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
-_ESTIMATE_SCALARS = ("widening", "tail_slope", "seconds", "problem")
+_ESTIMATE_SCALARS = ("widening", "seconds", "problem")
 
 
 def save_model(model: FieldModel, path: Path | str) -> None:

@@ -82,11 +82,12 @@ def predict(
     """
     quantiles, physical_mean = np.empty((len(samples), len(levels))), np.empty(len(samples))
     for chunk, mixture in _mixtures(fitted, samples, tied, draws):
-        quantiles[chunk] = fitted.measured(mixture_quantiles(*mixture, np.asarray(levels, dtype=float)))
-        # One normal with the mixture's moments stands in here, so that no single wide draw decides a mean.
         centre, spread = mixture_moments(*mixture)
+        deviations = mixture_quantiles(*mixture, np.asarray(levels, dtype=float)) - centre[:, None]
+        quantiles[chunk] = fitted.measured(centre[:, None], deviations)
+        # One normal with the mixture's moments stands in here, so that no single wide draw decides a mean.
         physical_mean[chunk] = sum(
-            weight * fitted.design.scale.physical(fitted.measured(centre + node * spread))
+            weight * fitted.design.scale.physical(fitted.measured(centre, node * spread))
             for node, weight in zip(NODES, NODE_WEIGHTS, strict=True)
         )
     return Prediction(quantiles, physical_mean)

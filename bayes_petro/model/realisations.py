@@ -56,8 +56,7 @@ def realisations(
             values *= factor[:, None]
             if mirrored:
                 values = np.hstack([values, -values[:, : size - fresh]])
-            values += mean
-            batch.append(fitted.measured(values))
+            batch.append(fitted.measured(mean, values))
         yield batch
 
 

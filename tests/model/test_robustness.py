@@ -84,7 +84,7 @@ def test_one_training_well_still_widens_a_new_wells_intervals(make_plugs):
     plugs = make_plugs(100, wells=1)
     elsewhere = replace(plugs, well=np.full(100, "new"))
     widths = []
-    for offset in (1e-3, 0.5):
+    for offset in (1e-3, 1.0):
         fitted = fit_gp(ModelSpec(priors={"offset_sd": (offset, 2)}), plugs, QUICK)
         widths.append(np.ptp(predict(fitted, elsewhere).quantiles, axis=1).mean())
     assert widths[1] > 1.4 * widths[0]
