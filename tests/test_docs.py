@@ -32,7 +32,9 @@ def test_the_tutorial_goes_from_raw_files_to_a_zone_table(tmp_path, monkeypatch)
     assert set(zones["well"]) == {"A", "B"}
     assert zones.dropna(subset="kh_q50").eval("0 < kh_q10 < kh_q50 < kh_q90").all()
     assert curves.eval("0 <= PHI_Q10 <= PHI_Q50 < PHI_Q90 < 1").all()
-    assert all(Path("outputs", name, "report.html").exists() for name in ("match", "compare", "diagnose"))
+    pages = re.findall(r"`(outputs/\S+\.html)`", (ROOT / "docs/tutorial.md").read_text("utf-8"))
+    assert len(pages) == 3
+    assert all(Path(page).exists() for page in pages)
 
 
 def test_the_api_page_runs(tmp_path, monkeypatch):
@@ -52,7 +54,7 @@ def test_the_priors_table_is_the_codes():
 
 
 def test_every_option_is_in_the_manual():
-    manual = " ".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
+    manual = (ROOT / "docs/commands.md").read_text("utf-8")
     commands = list(get_command(app).commands.values())
     for command in commands:
         commands += getattr(command, "commands", {}).values()

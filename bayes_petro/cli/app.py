@@ -1,6 +1,6 @@
 """The Typer app. Command modules import their workflow inside the command, so `--help` starts at once."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -31,17 +31,24 @@ class _Commands(TyperGroup):
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"bayes-petro {version('bayes-petro')}")
+        raise typer.Exit
+
+
 @app.callback()
-def main() -> None:
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
     """Porosity and permeability from well logs, with Bayesian Gaussian processes."""
 
 
-app.command()(compare)
-app.command()(fit)
-app.command()(diagnose)
-app.command()(predict)
-app.command()(zones)
+# In the order of a study, which `--help` keeps.
+for command in (example, inspect, match, compare, fit, diagnose, predict, zones):
+    app.command()(command)
 app.add_typer(t2, name="t2")
-app.command()(inspect)
-app.command()(match)
-app.command()(example)

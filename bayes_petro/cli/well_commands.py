@@ -40,9 +40,10 @@ def running() -> Iterator[Callable[[str, int, int], None]]:
 def finish(result: "Predictions | ZoneSummary", written: str) -> None:
     """Say what to check and what was skipped. Skipped wells give status 2, or 1 if not for bad input."""
     from bayes_petro.cli.terminal import print_text
+    from bayes_petro.report.wording import one_of_each_kind
 
     print_text("Core basis: " + "; ".join(f"{target} {basis}" for target, basis in result.basis.items()))
-    for note in result.notes:
+    for note in one_of_each_kind(map(str, result.notes)):
         print_text(f"Warning: {note}", "yellow", stderr=True)
     for failure in result.failures:
         print_text(f"Skipped {failure.label}: {failure.message}", "red", stderr=True)

@@ -66,9 +66,11 @@ def comparison_page(comparison: Comparison) -> Page:
 
     wells = max(len(np.unique(result.held_out.plugs.well)) for result in results)
     how = held_out_how(comparison)
+    if not comparison.record["settings"]["test"]:  # else it may start with a well's name
+        how = how[0].upper() + how[1:]
     return Page(
         title=f"{listing(comparison.targets).capitalize()} from logs: a blind test",
-        subtitle=f"{how[0].upper() + how[1:] if how.startswith(('each of', 'one well')) else how}.",
+        subtitle=f"{how}.",
         findings=findings(comparison),
         warnings=cautions(comparison),
         sections=[

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
+from bayes_petro.evaluation.folds import well_names
 from bayes_petro.evaluation.scores import within
 from bayes_petro.report.cells import format_number
 from bayes_petro.report.wording import (
@@ -41,10 +42,18 @@ def pooled_scores(result: TargetComparison) -> pd.DataFrame:
 
 
 def held_out_how(comparison: Comparison) -> str:
-    result = next(iter(comparison.targets.values()))
-    wells = list(dict.fromkeys(w for each in comparison.targets.values() for w in each.plugs.well.tolist()))
-    if test := comparison.record["settings"]["test"]:
-        return f"{listing(test)} held out; trained on {listing(w for w in wells if w not in test)}"
+    ways = {target: _folds(comparison, result) for target, result in comparison.targets.items()}
+    if len(set(ways.values())) == 1:
+        return next(iter(ways.values()))
+    return "; ".join(f"for {target}, {how}" for target, how in ways.items())
+
+
+def _folds(comparison: Comparison, result: TargetComparison) -> str:
+    wells, scored = well_names(result.plugs), well_names(result.held_out.plugs)
+    if comparison.record["settings"]["test"]:
+        return f"{listing(scored)} held out; trained on {listing(w for w in wells if w not in scored)}"
+    if len(scored) < len(wells):
+        return f"only {listing(scored)} of {len(wells)} wells held out"
     if len(wells) > 1:
         return f"each of {len(wells)} wells held out in turn ({listing(wells)})"
     unit = "depth block" if np.isfinite(result.plugs.depth).any() else "run of rows"
@@ -81,7 +90,7 @@ def findings(comparison: Comparison) -> list[str]:
         if target == "permeability":
             lines += _flow_capacity(result)
     lines.append("Logs that matter: " + " ".join(map(_importance, comparison.targets.values())))
-    lines.append("Kernel of gp: " + "; ".join(map(_kernel, comparison.targets.values())) + ".")
+    lines.append("Kernel of gp: " + " ".join(map(_kernel, comparison.targets.values())))
     if any(len(np.unique(result.plugs.well)) == 1 for result in comparison.targets.values()):
         lines.append("With one cored well, the scores hold for that well. Expect a new well to do worse.")
     return lines
@@ -100,7 +109,8 @@ def cautions(comparison: Comparison) -> list[str]:
             )
         lines += dict.fromkeys(line for fitted in result.fits for line in fit_cautions(fitted))
     notes = [str(note) for note in comparison.study.notes if note.level == "warning"]
-    return lines + comparison.warnings + one_of_each_kind(notes, "in the report's account of the data")
+    notes = capped(one_of_each_kind(notes), 8, "warnings are in the report's account of the data")
+    return lines + comparison.warnings + notes
 
 
 def is_synthetic(study: Study) -> bool:
@@ -178,7 +188,8 @@ def _importance(result: TargetComparison) -> str:
 def _kernel(result: TargetComparison) -> str:
     picks = Counter(name.removeprefix("gp-") for name in result.models["gp"].details if name)
     final = result.chosen.design.spec.kernel
+    choice = f"For {result.plugs.target} it is {final}."
     if list(picks) == [final]:
-        return f"{final} for {result.plugs.target}"
-    shares = listing(f"{name} in {counted(count, 'fold')}" for name, count in picks.most_common())
-    return f"{final} for {result.plugs.target} on all wells, but {shares} of the test"
+        return choice
+    shares = listing(f"{name} ({counted(count, 'fold')})" for name, count in picks.most_common())
+    return f"{choice} Each fold of the test chose its own, so the scores are those of {shares}."

@@ -9,6 +9,7 @@ write_page(
 import base64
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -105,16 +106,18 @@ class Page:
     footer: str = ""
 
 
-def write_page(page: Page, path: Path, figures: Path | None = None) -> list[Path]:
-    """Write the page, and its figures into `figures` (by default figures/ beside it). Return their paths."""
-    folder = figures or path.parent / "figures"
+def write_page(page: Page, path: Path) -> list[Path]:
+    """Write the page, and its figures into figures/ beside it. Return their paths."""
+    folder = path.parent / "figures"
+    earlier = _figures_of(path)
     written: list[Path] = []
 
     def embed(picture: Picture) -> dict[str, object]:
         written.append(folder / f"{_unique_stem(picture.name, written)}.png")
         png = save_figure(picture.figure, written[-1])
         width, height = (round(side * _PIXELS_PER_INCH) for side in picture.figure.get_size_inches())
-        return {"data": base64.b64encode(png).decode(), "width": width, "height": height}
+        data = base64.b64encode(png).decode()
+        return {"data": data, "file": written[-1].name, "width": width, "height": height}
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bayes_petro.report", "templates"),
@@ -128,7 +131,20 @@ def write_page(page: Page, path: Path, figures: Path | None = None) -> list[Path
     )
     with atomic_path(path) as scratch:
         scratch.write_text(html, encoding="utf-8", errors="replace")
+    # A file with the name and the bytes of a figure in the page just replaced is ours. No other is touched.
+    current = {figure.name.casefold() for figure in written}
+    for name, data in earlier.items():
+        with suppress(OSError):
+            if name.casefold() not in current and base64.b64encode((folder / name).read_bytes()) == data:
+                (folder / name).unlink()
     return written
+
+
+def _figures_of(path: Path) -> dict[str, bytes]:
+    """The figures in an earlier page at `path`, as base64 by file name."""
+    html = path.read_text("utf-8", errors="replace") if path.is_file() else ""
+    found = re.findall(r'<img src="data:image/png;base64,([^"]*)" data-file="([\w-]+\.png)"', html)
+    return {name: data.encode() for data, name in found}
 
 
 def _unique_stem(name: str, written: list[Path]) -> str:

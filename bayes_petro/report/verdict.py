@@ -13,6 +13,7 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.wording import (
     METHODS,
     calibration,
+    capped,
     counted,
     describe_solver,
     describe_spec,
@@ -191,4 +192,4 @@ def _high_k(review: Review) -> int:
 
 def _data_cautions(model: FieldModel) -> list[str]:
     notes = [note["text"] for note in model.record.get("notes", []) if note["level"] == "warning"]
-    return one_of_each_kind(notes, "in bayes-petro inspect")
+    return capped(one_of_each_kind(notes), 8, "warnings are shown by bayes-petro inspect")

@@ -32,15 +32,21 @@ def capped(lines: Sequence[str], most: int, rest: str) -> list[str]:
     return [*lines[:most], f"{len(lines) - most:,} more {rest}."]
 
 
-def one_of_each_kind(warnings: Iterable[str], where: str) -> list[str]:
-    """Warnings that differ only in their well and their numbers are given once, leaving room for others."""
-    kinds: dict[str, list[str]] = {}
-    for text in warnings:
-        kinds.setdefault(re.sub(r"^[^:]{1,40}: |\S*\d\S*", "", text), []).append(text)
-    lines = [
-        first + (f" ({len(rest)} more like this {where}.)" if rest else "") for first, *rest in kinds.values()
-    ]
-    return capped(lines, 8, f"kinds of warning {where}")
+def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
+    """Warnings that differ only in their well, file and numbers are given once, naming the other wells."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for text in dict.fromkeys(warnings):
+        source = found[1] if (found := re.match(r"([^:]{1,60}): ", text)) else ""
+        words = text.removeprefix(f"{source}: ").split()
+        kind = " ".join(word for word in words if not re.search(r"\d|\w\.\w", word))
+        kinds.setdefault(kind if source else text, []).append((source, text))
+    lines = []
+    for (source, text), *rest in kinds.values():
+        others = dict.fromkeys(other for other, _ in rest if other != source)
+        # Several about one well are about different curves or runs, so each is kept.
+        lines.append(text + (f" (Likewise for {listing(others)}.)" if others else ""))
+        lines += [own for other, own in rest if other == source]
+    return lines
 
 
 def calibration(coverage: float, count: int) -> str:

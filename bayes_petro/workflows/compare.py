@@ -18,6 +18,7 @@ from bayes_petro.wells.study import Study
 from bayes_petro.workflows.compare_plan import Plan
 from bayes_petro.workflows.jobs import Failure, Progress, Runner, Store
 from bayes_petro.workflows.options import Data, Options
+from bayes_petro.workflows.out_paths import check_folder
 from bayes_petro.workflows.provenance import fingerprint, run_record
 from bayes_petro.workflows.threads import one_thread
 
@@ -51,6 +52,7 @@ def compare(
     if out is not None:
         out = Path(out)
         refuse_overwriting([out / name for name in _FILES], study.files)
+        check_folder(out)
         out.mkdir(parents=True, exist_ok=True)
         arrays = [
             v

@@ -58,7 +58,9 @@ class Plan:
             except InputError as error:
                 self.warnings.append(f"{fold.name} cannot be held out. {error}")
         if not self.folds:
-            raise InputError(self.warnings[0])
+            raise InputError(
+                f"The {len(plugs)} plugs with {plugs.target} are too few to test on: {self.warnings[0]}"
+            )
 
         self.porosity = np.full(len(plugs), np.nan)
         if porosity is not None:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from bayes_petro.errors import InputError
 from bayes_petro.evaluation.diagnosis import Diagnosis, review_fit
 from bayes_petro.inference.fit import density_of
 from bayes_petro.io.atomic import refuse_overwriting
@@ -14,6 +13,7 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.model_file import load_model
 from bayes_petro.report.verdict import review_cautions, verdict
+from bayes_petro.workflows.out_paths import check_folder
 from bayes_petro.workflows.threads import one_thread
 
 REPORT, SUMMARY = "diagnostics.html", "summary.csv"
@@ -21,8 +21,8 @@ REPORT, SUMMARY = "diagnostics.html", "summary.csv"
 
 def diagnose(model: FieldModel | str | os.PathLike, out: str | os.PathLike | None = None) -> Diagnosis:
     """Check every fit of a model or model file. With `out`, write the page and summary.csv there."""
-    if out is not None and Path(out).is_file():
-        raise InputError(f"{out} is a file. Give --out a folder, for the page, its figures and the summary.")
+    if out is not None:
+        check_folder(Path(out))
     if not isinstance(model, FieldModel):
         if out is not None:
             refuse_overwriting([Path(out) / REPORT, Path(out) / SUMMARY], [Path(model)])

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bayes_petro.errors import InputError
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.inference.fit import fit_gp, sample
 from bayes_petro.io.atomic import refuse_overwriting
@@ -18,6 +17,7 @@ from bayes_petro.model.spec import Sampling
 from bayes_petro.wells.plugs import Target
 from bayes_petro.workflows.jobs import Progress, Runner
 from bayes_petro.workflows.options import Data, Options
+from bayes_petro.workflows.out_paths import check_model_file
 from bayes_petro.workflows.provenance import run_record
 from bayes_petro.workflows.threads import one_thread
 
@@ -40,8 +40,7 @@ def fit(
     study, plugs = settings.load(data)
     if out is not None:
         refuse_overwriting([Path(out)], study.files)
-        if Path(out).is_dir():
-            raise InputError(f"{out} is a folder. Give --out a file name, such as {Path(out) / 'model.nc'}.")
+        check_model_file(Path(out))
     specs, sampling = settings.specs, settings.sampling
     for each in plugs.values():
         check_training(specs[0], each, sampling)

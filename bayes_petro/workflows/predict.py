@@ -24,6 +24,7 @@ from bayes_petro.wells.well import Note
 from bayes_petro.workflows import predict_files as files
 from bayes_petro.workflows.jobs import Failure, Job, Progress
 from bayes_petro.workflows.options import Data
+from bayes_petro.workflows.out_paths import check_folder
 from bayes_petro.workflows.subjects import Subject, Subjects, samples_of
 from bayes_petro.workflows.threads import one_thread
 from bayes_petro.workflows.well_runs import (
@@ -100,6 +101,7 @@ def predict(
     subjects = Subjects(model, logs, well=well, new=new, others=model_files)
     destination = None
     if out is not None:
+        check_folder(Path(out).parent)
         header = files.provenance(model, model_files)
         if realisations:
             header["Realisations"] = f"{realisations} joint draws, seed {seed}"

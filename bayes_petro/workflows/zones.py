@@ -22,6 +22,7 @@ from bayes_petro.wells.zone_defaults import DEFAULT_CUTOFFS, ZONE_REALISATIONS
 from bayes_petro.wells.zone_sums import zone_quantities
 from bayes_petro.workflows.jobs import Failure, Job, Progress
 from bayes_petro.workflows.options import Data
+from bayes_petro.workflows.out_paths import check_folder
 from bayes_petro.workflows.subjects import Subject, Subjects, samples_of
 from bayes_petro.workflows.well_runs import (
     Model,
@@ -102,6 +103,7 @@ def zones(
     subjects = Subjects(model, logs, well=well, new=new, others=others + picks.files, tvd=tvd)
     if out is not None:
         refuse_overwriting([Path(out)], subjects.inputs)
+        check_folder(Path(out).parent)
         if Path(out).suffix.lower() != ".csv" or Path(out).is_dir():
             raise InputError(
                 f"Cannot write the zone table to {out}. Give --out a file name that ends in .csv."
@@ -142,9 +144,24 @@ def zones(
     if out is not None:
         figures = table.select_dtypes(float).drop(columns=["top", "base"])
         write_csv(table.assign(**{n: rounded(v.to_numpy(), DIGITS) for n, v in figures.items()}), Path(out))
-    return ZoneSummary(
-        table, core_basis(model), (*model_notes(model), *subjects.notes), tuple(subjects.failures)
-    )
+    notes = (*model_notes(model), *_fitness_notes(model), *subjects.notes)
+    return ZoneSummary(table, core_basis(model), notes, tuple(subjects.failures))
+
+
+def _fitness_notes(model: FieldModel) -> list[Note]:
+    """Where the model that the user chose is unfit for sums over a zone."""
+    designs, texts = [fitted.design for fitted in model.chosen.values()], []
+    if not all(design.spec.well_terms and np.isfinite(design.plugs.depth).any() for design in designs):
+        texts.append(
+            "The model takes neighbouring depths as independent, so zone intervals are too narrow. Fit to "
+            "plugs with depths, without --paper or --no-well-terms."
+        )
+    if any(design.plugs.target == "permeability" and not design.scale.log for design in designs):
+        texts.append(
+            "The model has permeability in mD, so draws in tight rock fall to zero or far overshoot. Do not "
+            "rely on net figures, kh or mean permeabilities. Fit with --log-permeability."
+        )
+    return [Note("warning", "", text) for text in texts]
 
 
 class _Picks:

@@ -69,3 +69,16 @@ def test_log_axes_are_plain_and_the_callers_settings_stay():
 )
 def test_number_formats(name, values, cells):
     assert format_columns(pd.DataFrame({name: values}), {"coverage": ".0%"})[0].cells == cells
+
+
+def test_a_rerun_removes_its_own_stale_figures_and_no_other_file(tmp_path):
+    def write(*names):
+        pictures = [Picture(name, new_figure()[0], "") for name in names]
+        return write_page(Page("Title", sections=[Section("Logs", pictures)]), tmp_path / "report.html")
+
+    _, stale, edited, deleted = write("kept", "stale", "edited", "deleted")
+    stale.with_name("copy.png").write_bytes(stale.read_bytes())
+    edited.write_bytes(edited.read_bytes() + b"note")
+    deleted.unlink()
+    write("kept")
+    assert {path.stem for path in stale.parent.iterdir()} == {"kept", "edited", "copy"}
