@@ -15,7 +15,7 @@ from bayes_petro.io.atomic import atomic_path, refuse_overwriting
 from bayes_petro.io.csv_writer import write_csv
 from bayes_petro.wells.plugs import Plugs, Target
 from bayes_petro.wells.study import Study
-from bayes_petro.workflows.compare_plan import Plan
+from bayes_petro.workflows.compare_plan import Plan, TooFewToTest
 from bayes_petro.workflows.jobs import Failure, Progress, Runner, Store
 from bayes_petro.workflows.options import Data, Options
 from bayes_petro.workflows.out_paths import check_folder
@@ -94,14 +94,20 @@ def _plans(
         raise InputError(
             'A well is named "all", which scores.csv keeps for its pooled rows. Rename the well.'
         )
-    plans, warnings = [], []
+    plans, warnings, refusals = [], [], []
     for target, each in plugs.items():
         lacking = [well for well in test if well not in each.well]
         if lacking:
             warnings.append(f"No plug in {', '.join(lacking)} has {target} and all of {', '.join(inputs)}.")
         if not test or len(lacking) < len(test):
-            plans.append(Plan(options, each, porosity, test, baselines))
-            warnings += plans[-1].warnings
+            try:
+                plans.append(Plan(options, each, porosity, test, baselines))
+                warnings += plans[-1].warnings
+            except TooFewToTest as error:
+                refusals.append(error)
+                warnings.append(f"{target.capitalize()} is not scored. {error}")
+    if refusals and (options.targets or not plans):
+        raise refusals[0]
     if not plans:
         raise InputError(f"{warnings[0]} Name a cored well with --test, or other logs with --inputs.")
     return plans, warnings

@@ -15,7 +15,7 @@ from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
-from bayes_petro.model.limits import check_plugs, check_training
+from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.pairs import twin_rows
@@ -25,6 +25,10 @@ from bayes_petro.workflows.jobs import Failure, Job
 from bayes_petro.workflows.options import Options
 
 type Results = Mapping[str, Arrays | Failure]  # by job label
+
+
+class TooFewToTest(InputError):
+    """No fold leaves enough plugs of this target to train on. Another target may still be scored."""
 
 
 class Plan:
@@ -44,6 +48,11 @@ class Plan:
         self.paper = ModelSpec.paper(
             log_permeability=spec.log_permeability, log_resistivity=spec.log_resistivity
         )
+        if test and (left := int((~np.isin(plugs.well, test)).sum())) < MIN_PLUGS:
+            raise TooFewToTest(
+                f"--test leaves {left} plugs with {plugs.target} to train on, and a fit needs {MIN_PLUGS}. "
+                "Leave at least one well with that many."
+            )
         folds = outer_folds(plugs, test)
         everything = np.ones(len(plugs), dtype=bool)
         self.reference = folds[0] if test else Fold("nothing", everything, ~everything)
@@ -58,8 +67,8 @@ class Plan:
             except InputError as error:
                 self.warnings.append(f"{fold.name} cannot be held out. {error}")
         if not self.folds:
-            raise InputError(
-                f"The {len(plugs)} plugs with {plugs.target} are too few to test on: {self.warnings[0]}"
+            raise TooFewToTest(
+                f"No test can be made on the {len(plugs)} plugs with {plugs.target}: {self.warnings[0]}"
             )
 
         self.porosity = np.full(len(plugs), np.nan)

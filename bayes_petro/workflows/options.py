@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from bayes_petro.io.load import load_study, study_from_frame
+from bayes_petro.model.limits import MIN_PLUGS
 from bayes_petro.model.spec import (
     KERNELS,
     Kernel,
@@ -21,6 +22,7 @@ from bayes_petro.model.spec import (
 )
 from bayes_petro.wells.plugs import TARGETS, Plugs, Target
 from bayes_petro.wells.study import Study
+from bayes_petro.wells.well import Note
 
 type Data = str | os.PathLike | Sequence[str | os.PathLike] | pd.DataFrame | Study
 
@@ -87,7 +89,7 @@ class Options:
         return Sampling(self.method, self.seed, self.starts, self.chains, self.max_draws)
 
     def load(self, data: Data) -> tuple[Study, dict[Target, Plugs]]:
-        """The study, and the plugs of each target with the same inputs."""
+        """The study, and the plugs of each target with the same inputs. By default, of those with enough."""
         if isinstance(data, Study):
             study = data
         elif isinstance(data, pd.DataFrame):
@@ -97,7 +99,17 @@ class Options:
             study = load_study([Path(path) for path in paths], detection_limit=self.detection_limit)
         inputs = study.resolve_inputs(self.inputs) if self.inputs else study.default_inputs()
         targets = [target for target in TARGETS if target in (self.targets or study.targets() or TARGETS)]
-        return study, {target: study.plugs(target, inputs) for target in targets}
+        plugs = {target: study.plugs(target, inputs) for target in targets}
+        enough = {target: each for target, each in plugs.items() if len(each) >= MIN_PLUGS}
+        if self.targets or not enough:
+            return study, plugs
+        texts = (
+            f"{target.capitalize()} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
+            f"and the data have {len(each)}."
+            for target, each in plugs.items()
+            if target not in enough
+        )
+        return replace(study, notes=(*(Note("warning", "", text) for text in texts), *study.notes)), enough
 
     def settings(self, plugs: dict[Target, Plugs]) -> dict[str, Any]:
         """Everything that decides the numbers, with the defaults filled in."""

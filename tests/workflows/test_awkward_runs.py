@@ -2,6 +2,7 @@ import pytest
 
 import bayes_petro as bp
 from bayes_petro.report.findings import held_out_how
+from bayes_petro.report.verdict import model_cautions
 from bayes_petro.report.wording import one_of_each_kind
 
 QUICK = {"kernels": "exp", "starts": 1, "jobs": 1}
@@ -45,3 +46,23 @@ def test_a_warning_for_many_wells_is_given_once_and_names_them():
     warnings = [f"{well}: {n} values in {well.lower()}.las are odd." for n, well in enumerate(["Ash", "Elm"])]
     apart = ["Oak: RT10 is empty.", "Oak: RT90 is empty.", "No well has DT."]
     assert one_of_each_kind(warnings + apart) == [f"{warnings[0]} (Likewise for Elm.)", *apart]
+
+
+def test_a_target_with_too_few_plugs_is_left_out_unless_it_is_named(plug_table):
+    table = plug_table.copy()
+    table.loc[5:, "PERMEABILITY (mD)"] = None
+    model = bp.fit(table, **QUICK)
+    assert list(model.fits) == ["porosity"]
+    assert "Permeability is left out" in " ".join(model_cautions(model))
+    with pytest.raises(bp.InputError, match="Only 5 plugs"):
+        bp.fit(table, targets="porosity,permeability", **QUICK)
+
+
+def test_a_target_that_only_the_test_well_has_does_not_lose_the_other(plug_table):
+    table = plug_table.copy()
+    table.loc[50:, "PERMEABILITY (mD)"] = None
+    comparison = bp.compare(table, test="A", baselines=False, **QUICK)
+    assert list(comparison.targets) == ["porosity"]
+    assert "Permeability is not scored" in comparison.warnings[0]
+    with pytest.raises(bp.InputError, match="leaves 0 plugs"):
+        bp.compare(table, test="A", targets="permeability", **QUICK)
