@@ -44,9 +44,8 @@ def inspect(
         for note in found.notes:
             if note.level == "info":
                 print_text(str(note))
-    for note in found.notes:
-        if note.level == "warning":
-            print_text(f"Warning: {note}", "yellow", stderr=as_json)
+    for warning in found.warnings():
+        print_text(f"Warning: {warning}", "yellow", stderr=as_json)
 
 
 def _title(well: "Well") -> str:

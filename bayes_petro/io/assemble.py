@@ -29,12 +29,13 @@ Offer = dict[Target, list[Candidate]]
 
 @dataclass(frozen=True)
 class Delivery:
-    """The sheets of one well. Without `core` sheets, core is looked for beside the logs."""
+    """The sheets of one well. Without `core` sheets, core is looked for beside the logs, if `with_core`."""
 
     reading: Reading
     logs: Sequence[Sheet]
     core: Sequence[Sheet] = ()
     needs_depth_unit: bool = True
+    with_core: bool = True
 
 
 def assemble(deliveries: Sequence[Delivery]) -> list[tuple[Well, bool]]:
@@ -52,6 +53,8 @@ def assemble(deliveries: Sequence[Delivery]) -> list[tuple[Well, bool]]:
 
 def _offers(delivery: Delivery, logs: Sequence[Sheet]) -> list[Offer]:
     reading, sheets = delivery.reading, delivery.core or logs
+    if not delivery.with_core:
+        return [{target: [] for target in TARGETS} for _ in sheets]
     offers = []
     for sheet in sheets:
         # A named column must be in one of the well's sheets, not in each.

@@ -1,16 +1,20 @@
 """Take numbers, depths and units from a sheet's columns, with what the user has said about them."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.cells import unexplained
+from bayes_petro.io.cells import USUAL_NULLS, unexplained
 from bayes_petro.io.sheet import Column, Sheet
-from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in
-from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit, choose_unit
+from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in, words_of
+from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, canonical_unit, choose_unit
 from bayes_petro.wells.well import Note
+
+_SCALE = re.compile(r"(?<![\d.])(10\^?\(?|1e)[-\u2212]\d|[x\u00d7*] ?10", re.IGNORECASE)
+_LEAST_MILLIDARCIES = 1e-9  # far below any shale; a core that is all below it is in m2
 
 
 @dataclass(frozen=True)
@@ -95,12 +99,37 @@ def ask_depth_unit(sheet: Sheet, column: Column, key: str) -> InputError:
     )
 
 
+def _permeability_unit(sheet: Sheet, column: Column, values: np.ndarray) -> str:
+    """The unit, wherever the header has it. Values cannot show a wrong one, so any doubt is refused."""
+    unit, factors = column.unit, QUANTITIES["permeability"].factors
+    if not canonical_unit(unit):
+        among = [w for w in words_of(column.header)[1:] if len(w) > 1 and canonical_unit(w) in factors]
+        unit = among[0] if len(among) == 1 else unit
+    is_scaled = _SCALE.search(column.name if canonical_unit(column.unit) else column.header)
+    positive = values[values > 0]
+    is_tiny = not canonical_unit(unit) and len(positive) and positive.max() < _LEAST_MILLIDARCIES
+    if is_scaled or is_tiny:
+        problem = "has a scale factor that is not understood" if is_scaled else "is too small to be in mD"
+        raise InputError(
+            f'{sheet.origin}: "{column.header}" {problem}. Give one of {", ".join(factors)} in the header, '
+            'or in a study file: units = { permeability = "..." }.'
+        )
+    return unit
+
+
 def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, reading: Reading) -> np.ndarray:
     """`values` in the standard unit of the quantity `name`."""
     quantity = QUANTITIES[name]
     stated = reading.units.get(name)
+    if name == "permeability" and not stated:
+        column = replace(column, unit=_permeability_unit(sheet, column, values))
     declared = canonical_unit(column.unit)
-    unit = canonical_unit(stated) if stated else choose_unit(quantity, column.unit, values)
+    whole = column.whole
+    if whole is not None:
+        whole = (
+            whole[~np.isin(whole, USUAL_NULLS)] if np.isfinite(values).sum() < FEWEST_TO_OVERRULE else None
+        )
+    unit = canonical_unit(stated) if stated else choose_unit(quantity, column.unit, values, whole)
     if unit is None:
         problem = (
             f'is in "{column.unit}", which is not known'
@@ -117,6 +146,8 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
     if stated or declared == unit or not np.isfinite(values).any():
         if unit != quantity.unit:
             reading.tell(f"{place} was converted from {unit} to {quantity.unit}.")
+    elif declared is None and not quantity.typical:
+        reading.warn(f'{place} is in "{column.unit}", which is not known; read as {unit}, the usual one.')
     elif declared != "":
         reading.warn(
             f"{place} is declared as {column.unit}, but its values are those of {unit}; read as {unit}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from bayes_petro.wells.core_columns import (
     Measure,
     depth_kind,
     describe,
+    is_vertical_plug,
     measure_of,
     only_qualifies,
     words_of,
@@ -45,7 +47,7 @@ def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> dict[Targ
         if (
             measure is None
             and not among_logs
-            and canonical_unit(column.unit) == "mD"
+            and canonical_unit(column.unit) in ("mD", "um2", "1e-3 um2")
             and not depth_kind(column.header)
         ):
             measure = describe("permeability", set(words_of(column.name)), column.description)
@@ -122,6 +124,7 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
     """(n,) depths in m of a core sheet's rows, and whether the sheet says that they are log depths."""
     named = reading.columns.get("depth")
     column = sheet.named(named) if named else depth_column(sheet, "log", "plain", "core", "top")
+    column = column or next((c for c in sheet.columns if depth_kind(c.header) and any(c.words())), None)
     if column is None:
         raise InputError(
             f"{sheet.origin} has no depth column among {listed(sheet.columns)}. Name it in the study file: "
@@ -173,7 +176,7 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
     values = {target: np.full(n, np.nan) for target in TARGETS}
     missing = {target: np.full(n, f"no {target} measured", dtype=object) for target in TARGETS}
     censored, is_plug = np.zeros(n, bool), np.zeros(n, bool)
-    for target, (_, column) in choice.items():
+    for target, (measure, column) in choice.items():
         raw = numbers(sheet, column, lab_codes=True, any_word=not among_logs)
         words = column.words()
         is_code = unexplained(words, lab_codes=False)
@@ -194,6 +197,9 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
         value = np.where(impossible, np.nan, value)
         bound = np.zeros(n, int) if column.bound is None else np.where(np.isfinite(value), column.bound, 0)
         if target == "permeability":
+            if not measure.direction:
+                vertical = _vertical_rows(sheet, np.isfinite(value), reading)
+                value[vertical], missing[target][vertical] = np.nan, "a vertical plug"
             value, censored = _censor(value, bound, reading)
             missing[target][np.isnan(value) & (raw == 0)] = "zero permeability, and no detection limit stated"
         else:
@@ -223,6 +229,25 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
         row=rows if among_logs else None,
         dropped=dropped + (() if among_logs else sheet.dropped),
     )
+
+
+def _vertical_rows(sheet: Sheet, measured: np.ndarray, reading: Reading) -> np.ndarray:
+    """(n,) the vertical plugs to leave out, where a lab lists them in one column with the horizontal ones."""
+    vertical = np.zeros(len(measured), bool)
+    for column in sheet.columns:
+        if column.text is not None:
+            vertical[measured] |= is_vertical_plug(column.header, column.text[measured])
+    if not vertical.any():
+        return vertical
+    place = short(sheet.origin)
+    if vertical.sum() == measured.sum():
+        reading.warn(f"Every permeability in {place} is of a plug marked as vertical.")
+        return np.zeros(len(measured), bool)
+    reading.warn(
+        f"{vertical.sum()} plugs in {place} are marked as vertical (first on line "
+        f"{sheet.lines[np.argmax(vertical)]}); their porosity is used, but not their permeability."
+    )
+    return vertical
 
 
 def _runs(sheet: Sheet, reading: Reading) -> np.ndarray:
@@ -275,7 +300,9 @@ def join_cores(cores: Sequence[Core], reading: Reading) -> Core:
     if len(cores) == 1:
         return cores[0]
     arrays = ("depth", "driller_depth", "porosity", "permeability", "censored", "run", "file", "line")
-    joined = {name: np.concatenate([getattr(core, name) for core in cores]) for name in arrays}
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(core, name) for core in cores]) for name in arrays
+    }
     basis, source = {}, {}
     for target in TARGETS:
         if bases := list(dict.fromkeys(core.basis[target] for core in cores if target in core.basis)):

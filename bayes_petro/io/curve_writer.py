@@ -22,6 +22,9 @@ _DEPTH_DIGITS = 12
 _MOST_DECIMALS = 20
 _ROWS_AT_A_TIME = 32_768
 _COLUMN_WIDTH = 11
+_TIME_OF_DAY = re.compile(
+    r"(?:^|T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?: ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d))?", re.IGNORECASE
+)
 
 # LAS 2.0 allows depths in metres and feet alone.
 _LAS_DEPTH_UNIT = {"m": "m", "cm": "m", "mm": "m", "ft": "ft", "in": "ft", "0.1 in": "ft"}
@@ -123,6 +126,8 @@ def _header(
     well: Well, depth: np.ndarray, unit: str, curves: Sequence[OutputCurve], provenance: Mapping[str, str]
 ) -> str:
     identity = {key.upper(): value for key, value in well.identity.items()} | {"WELL": well.name}
+    # A colon would end the value, so the time of day goes.
+    identity["DATE"] = _TIME_OF_DAY.sub("", identity.get("DATE", "")).replace(":", "-")
     items = _REQUIRED_ITEMS | {key: label for key, label in _OPTIONAL_ITEMS.items() if identity.get(key)}
     lines = [
         "~Version",

@@ -94,7 +94,9 @@ def split_by_well(sheet: Sheet, header: str | None = None) -> list[Sheet]:
     if column is None or not any(column.labels()):
         return [sheet]
     labels, notes = column.labels(), list(sheet.notes)
-    sheet = replace(sheet, columns=tuple(other for other in sheet.columns if other is not column))
+    sheet = replace(
+        sheet, columns=tuple(replace(c, whole=c.values) for c in sheet.columns if c is not column)
+    )
     blank = labels == ""
     if blank.any():
         if blank[0] or pd.Series(labels[~blank]).duplicated().any():

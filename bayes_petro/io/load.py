@@ -30,12 +30,12 @@ def load_study(paths: str | Path | Iterable[str | Path], *, detection_limit: flo
     files = log_files([paths] if isinstance(paths, str | Path) else paths)
     if not files:
         raise InputError("No data were given. Name a study file, or tables or LAS files with logs and core.")
-    return _load(files, detection_limit, needs_depth_unit=False)
+    return _load(files, detection_limit, with_core=True)
 
 
 def load_wells(path: str | Path, *, well: str | None = None) -> Study:
-    """Read one LOGS argument, which need have no core. `well` renames its one well, or picks one of many."""
-    study = _load(log_files([path]), None, needs_depth_unit=True)
+    """Read one LOGS argument, but none of its core. `well` renames its one well, or picks one of many."""
+    study = _load(log_files([path]), None, with_core=False)
     if well is None:
         return study
     chosen = study.wells[0] if len(study.wells) == 1 else study.well(well)
@@ -51,11 +51,11 @@ def study_from_frame(frame: pd.DataFrame, *, detection_limit: float | None = Non
     if not len(sheet.lines):
         raise InputError("The DataFrame has no rows of numbers. Give it a row for each plug or depth.")
     notes: list[Note] = []
-    wells = _loose_wells(split_by_well(clear_nulls(sheet)), notes, detection_limit, needs_depth_unit=False)
+    wells = _loose_wells(split_by_well(clear_nulls(sheet)), notes, detection_limit, with_core=True)
     return _study(wells, [], notes)
 
 
-def _load(files: Sequence[Path], detection_limit: float | None, *, needs_depth_unit: bool) -> Study:
+def _load(files: Sequence[Path], detection_limit: float | None, *, with_core: bool) -> Study:
     _check_limit(detection_limit)
     notes: list[Note] = []
     wells: list[Well] = []
@@ -65,9 +65,9 @@ def _load(files: Sequence[Path], detection_limit: float | None, *, needs_depth_u
         if file not in loose:
             from bayes_petro.io.study_wells import read_study  # pydantic is slow to import
 
-            wells += read_study(file, detection_limit, notes, read)
+            wells += read_study(file, detection_limit, notes, read, with_core=with_core)
     sheets = [part for file in loose for part in _well_sheets(file, notes)]
-    wells += _loose_wells(sheets, notes, detection_limit, needs_depth_unit=needs_depth_unit)
+    wells += _loose_wells(sheets, notes, detection_limit, with_core=with_core)
     return _study(wells, read, notes)
 
 
@@ -100,7 +100,7 @@ def _well_sheets(path: Path, notes: list[Note]) -> list[Sheet]:
 
 
 def _loose_wells(
-    sheets: Sequence[Sheet], notes: list[Note], detection_limit: float | None, *, needs_depth_unit: bool
+    sheets: Sequence[Sheet], notes: list[Note], detection_limit: float | None, *, with_core: bool
 ) -> list[Well]:
     """A well for each sheet, but the frames of one log file make one well."""
     groups: dict[tuple[str, str], list[Sheet]] = {}
@@ -108,7 +108,10 @@ def _loose_wells(
         groups.setdefault((sheet.origin, sheet.well or sheet.title), []).append(sheet)
     deliveries = [
         Delivery(
-            Reading(name, notes, detection_limit=detection_limit), logs, needs_depth_unit=needs_depth_unit
+            Reading(name, notes, detection_limit=detection_limit),
+            logs,
+            needs_depth_unit=not with_core,
+            with_core=with_core,
         )
         for (_, name), logs in groups.items()
     ]
@@ -129,7 +132,7 @@ def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) 
                     "one [[well]] to merge them, or under two names if they are different wells."
                 )
             while well_key(well.name) in named:
-                well = replace(well, name=f"{well.name} ({well.origin})")
+                well = replace(well, name=f"{well.name} ({well.origin})", namesake=well.namesake or well.name)
         named[well_key(well.name)] = well
     all_notes = _gathered([*notes, *mixed_bases(wells)], len(wells))
     return Study(tuple(named.values()), tuple(dict.fromkeys(files)), all_notes)

@@ -24,6 +24,7 @@ from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
 from bayes_petro.wells.well import Curve, Well
 
 _HALF_FOOT = 0.1524  # m, the step of most wireline logs
+_OTHER_GR_UNITS = ("cps", "uR/h")  # their factor to API units depends on the tool
 
 
 def log_depths(sheet: Sheet, reading: Reading, *, need_unit: bool) -> tuple[Sheet, np.ndarray, str]:
@@ -204,7 +205,7 @@ def _could_be(column: Column, name: str) -> bool:
     """False where the unit shows another quantity, as for a neutron log in counts."""
     unit = canonical_unit(column.unit)
     is_text = column.text is not None and not column.has_numbers() and column.name.upper() != name
-    fits = not unit or unit in QUANTITIES[name].factors or (name, unit) == ("GR", "cps")
+    fits = not unit or unit in QUANTITIES[name].factors or (name == "GR" and unit in _OTHER_GR_UNITS)
     return column.values.ndim == 1 and not is_text and (fits or column.name.upper() == name)
 
 
@@ -213,7 +214,7 @@ def _standard_curve(
 ) -> Curve:
     quantity = QUANTITIES.get(name)
     if quantity is None or (
-        name == "GR" and canonical_unit(column.unit) == "cps" and name not in reading.units
+        name == "GR" and canonical_unit(column.unit) in _OTHER_GR_UNITS and name not in reading.units
     ):
         return Curve(values, canonical_unit(column.unit) or column.unit, column.header, column.description)
     if name == "TVD" and not column.unit:

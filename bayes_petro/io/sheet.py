@@ -27,6 +27,7 @@ class Column:
         text: (n,) each cell as written, or None if the column holds only numbers.
         bound: (n,) -1 for a cell such as "<0.01", 1 for ">10000", else 0; None if there are none.
         doubt: why the numbers cannot be trusted, to be raised only if the column is used.
+        whole: the values of every well, where this is one well's part of a table.
     """
 
     header: str
@@ -37,6 +38,7 @@ class Column:
     text: np.ndarray | None = None
     bound: np.ndarray | None = None
     doubt: str = ""
+    whole: np.ndarray | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         text, bound = (None if cells is None else cells[rows] for cells in (self.text, self.bound))

@@ -28,9 +28,18 @@ from bayes_petro.wells.well import Dropped, Note, Well
 
 
 def read_study(
-    path: Path, detection_limit: float | None, notes: list[Note], files: list[Path], only: str | None = None
+    path: Path,
+    detection_limit: float | None,
+    notes: list[Note],
+    files: list[Path],
+    only: str | None = None,
+    *,
+    with_core: bool = False,
 ) -> list[Well]:
-    """The study's wells, or `only` one. Notes are added to `notes`, and each file that is read to `files`."""
+    """The study's wells, or `only` one. Notes are added to `notes`, and each file that is read to `files`.
+
+    Wells to predict need no core, so its faults neither warn of them nor stop them.
+    """
     study = read_study_file(path)
     entries = study.wells()
     if len({well_key(entry.name) for entry in entries}) < len(entries):
@@ -63,7 +72,7 @@ def read_study(
         logs = [s for name in entry.logs for s in _log_sheets(parts(name, reading.curves.get("well")), entry)]
         core = [
             s
-            for name in entry.core
+            for name in (entry.core if with_core else ())
             for s in _core_sheets(parts(name, entry.columns.get("well")), entry, reading)
         ]
         reading.curves.pop("well", None)
@@ -72,6 +81,7 @@ def read_study(
                 reading,
                 [clear_nulls(s, entry.null) for s in logs],
                 [clear_nulls(s, entry.null) for s in core],
+                with_core=with_core,
             )
         )
     shifts = _read_shifts(locate(study.shifts), entries) if study.shifts else {}
@@ -91,7 +101,7 @@ def read_study(
                 well = match_core(well, notes, given=given, automatic=automatic, max_shift=entry.max_shift_m)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
-        elif entry.core:
+        elif entry.core and with_core:
             notes.append(
                 Note("info", well.name, "The core is taken to be at log depth already, and is not shifted.")
             )

@@ -15,10 +15,14 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.cells import parse_columns
 from bayes_petro.io.headers import HEAD_ROWS, LABEL_HEADERS, Header, find_header, header_score, heading
 from bayes_petro.io.sheet import Column, Sheet, check_shape, numbered, read_text
-from bayes_petro.wells.names import squeeze
+from bayes_petro.wells.core_columns import WELL_HEADERS
+from bayes_petro.wells.names import squeeze, well_key
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 _DELIMITERS = (",", ";", "\t", "|", " ")
+_WELL_TITLE = re.compile(
+    r"(?im)(?:^|\t)well(?: name)? *[:=]\s*([^\t]+?)[ ,(-]*(?:\bcont(?:inued|'?d)?\.?\)?)? *(?:\t|$)"
+)
 _SUMMARY = (
     r"(?i)(grand |sub ?|arithmetic |geometric |arith\.? |geom\.? )?(totals?|sum|averages?|avg|mean|median"
     r"|min(imum)?|max(imum)?|count|std|st\.? ?dev|standard deviation|summary)\.?(:.*| \(.*| (of|for) .*)?"
@@ -72,6 +76,9 @@ def _fit(lines: Sequence[str], delimiter: str) -> tuple[bool, float]:
     if not rows:
         return False, 0.0
     best = max(rows[:60], key=header_score)
+    for rival in ";\t" if delimiter == "," else "":  # "Depth, m;Por, %" over "2140,5;12,1" parts evenly too
+        if rival in "".join(best) and 2 * sum(rival in "".join(row) for row in rows) > len(rows):
+            return False, 0.0
     regular = sum(len(row) == len(best) for row in rows) / sum(bool(line.strip()) for line in lines[:80])
     return delimiter != " " and 2 * len(rows) > len(lines[:80]) - lines[:80].count(""), header_score(best) * (
         0.1 + regular
@@ -193,7 +200,7 @@ def frame_sheet(frame: pd.DataFrame, origin: str, title: str) -> Sheet:
     cells, arrays = [], {}
     for i in range(frame.shape[1]):
         column = frame.iloc[:, i].reset_index(drop=True)
-        present = column.dropna() if column.dtype == object else ()
+        present = column.dropna() if column.dtype == object else column.iloc[:0]
         if len(present) and isinstance(present.iloc[0], list | np.ndarray):
             arrays[i] = stack_arrays(column.tolist(), f'{origin}: "{headings[i].header}"')
             column = pd.Series(arrays[i][:, 0])
@@ -230,7 +237,25 @@ def _sheet(
         for column, written in zip(parse_columns(headings, cells, lines), header.cells, strict=True)
         if written or column.has_numbers() or any(column.labels())
     ]
-    return _data_rows(Sheet(origin, tuple(columns), lines, title=title))
+    whole = Sheet(origin, tuple(columns), lines, title=title)
+    return _with_well_titles(_data_rows(whole), whole, header)
+
+
+def _with_well_titles(data: Sheet, whole: Sheet, header: Header) -> Sheet:
+    """`data` with a well column, where rows such as "Well: A-1" part the table among several wells."""
+    if not data.dropped or data.first_named(WELL_HEADERS):
+        return data
+    others = whole.take(np.isin(whole.lines, np.concatenate([rows.lines for rows in data.dropped])))
+    rows = zip(others.lines, zip(*(column.labels() for column in others.columns), strict=True), strict=True)
+    titles = {0: ""}
+    for line, cells in (*((0, row) for row in header.above), *rows):
+        if found := _WELL_TITLE.search("\t".join(filter(None, cells))):
+            titles[line] = found[1].strip()
+    names = np.array(list(titles.values()), dtype=object)[np.searchsorted(list(titles), data.lines) - 1]
+    if len({well_key(name) for name in set(names) if name}) < 2:
+        return data
+    column = Column("WELL", "WELL", "", np.full(len(names), np.nan), text=names)
+    return replace(data, columns=(*data.columns, column))
 
 
 def _data_rows(sheet: Sheet) -> Sheet:

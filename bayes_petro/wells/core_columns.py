@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+import numpy as np
+
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.plugs import Target
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
@@ -26,6 +28,22 @@ WELL_HEADERS = (
     *("WELLBORE", "WELLBORENAME", "WELL", "WELLNAME", "WELLS", "WELLID", "WELLNO", "WELLNUMBER", "WELLNUM"),
     *("WELLIDENTIFIER", "WELLLABEL", "BOREHOLE", "BOREHOLENAME", "BOREHOLEID", "HOLEID", "HOLE", "BHID"),
     *("WLBNAME", "WLBWELLBORENAME", "UWI", "WELLUWI", "UWBI", "API", "APINUMBER", "APINO"),
+    # Unrecognised, a well column would let several wells pass for one.
+    *(
+        "POZO",
+        "POÇO",
+        "POCO",
+        "POZZO",
+        "PUITS",
+        "BOHRUNG",
+        "BORING",
+        "BRØNN",
+        "SUMUR",
+        "СКВАЖИНА",
+        "井号",
+        "井名",
+    ),
+    "LEASENAME",
 )
 RUN_HEADERS = (
     *("CORENO", "CORENUMBER", "CORENUM", "CORENR", "CORERUN", "CORERUNNO", "COREID", "RUN", "RUNNO"),
@@ -120,8 +138,10 @@ _OTHER_WORDS = _set(
     """neutron density dens den sonic acoustic nmr cmr mril log log10 lg ln logs pred predicted calc
     calculated computed model est estimated timur coates sdr tim cpi ratio index flag cutoff cut err error
     std sd rel relative q10 q50 q90 mean type class method quality volume thickness feet
-    depth n d s micro macro secondary"""
+    depth n d s micro macro secondary filled"""
 )
+_PLUG_LABELS = _set("sample plug spl smpl no number id orientation orient direction dir type")
+_VERTICAL = re.compile(r"(.*\d[ _-]?)?v(ert(ical)?)?\.?|v[ _-]?\d+", re.IGNORECASE)
 _INTERPRETED = _set("PHIE PHIT PHIF PHIEC PHITC PORE PORT PHIX PHIZ PORZ PHIH")
 _FILLER = _set(
     "to at of corrected corr total effective eff psi psig bar mpa kpa absolute abs deg by bulk value"
@@ -219,6 +239,14 @@ def only_qualifies(header: str) -> bool:
     """True for a header such as "Vertical" or "to air", which needs the merged cell above it."""
     words = words_of(header)
     return bool(words) and all(_is_qualifier(word) or canonical_unit(word) for word in words)
+
+
+def is_vertical_plug(header: str, labels: np.ndarray) -> np.ndarray:
+    """(n,) True where a column of sample numbers ("12V") or of orientations ("V") marks a vertical plug."""
+    words = set(words_of(header))
+    if not (words & _PLUG_LABELS or words == {"h", "v"}):
+        return np.zeros(len(labels), bool)
+    return np.array([bool(_VERTICAL.fullmatch(label)) for label in labels], bool)
 
 
 def is_core_property(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,9 +20,14 @@ _MILLISECONDS = {"us": 1e-3, "ms": 1.0, "msec": 1.0, "s": 1e3, "sec": 1e3}
 # The 2 of "T2" belongs to the stem. A LAS mnemonic cannot hold a dot, hence 0p5ms.
 _STEM = r"(?P<stem>.*?T2\D*?|.*?)"
 _TIMED = re.compile(
-    _STEM + r"(?P<number>\d+(?:[.,p]\d+)?|(?<![a-z0-9])\.\d+)[\s_(\[]*(?P<unit>us|ms|msec|s|sec)[)\]]?", re.I
+    _STEM
+    + r"(?P<number>\d+(?:[.,p]\d+)?(?:e[+-]\d+)?|(?<![a-z0-9])\.\d+)"
+    + r"[\s_(\[]*(?P<unit>us|ms|msec|s|sec)[)\]]?",
+    re.I,
 )
 _NUMBERED = re.compile(_STEM + r"(?P<number>\d+(?:\.\d+)?)[)\]]?", re.I)
+_EDGE = r"\d*\.?\d+"
+_SPAN = re.compile(rf"(?P<stem>.*?)(?P<low>{_EDGE}) *(?:ms)? *(?:-|_|to) *(?P<high>{_EDGE})[ _(]*ms\)?", re.I)
 _WITH_UNIT = re.compile(r"\s*[(\[](%|pu|p\.u\.|v/v)[)\]]$", re.I)
 
 
@@ -117,9 +122,24 @@ def read_t2(well: Well, options: BinOptions) -> T2Log:
     return T2Log(amplitudes, times, unit, tuple(curve.source for curve in family.curves), tuple(notes))
 
 
-def _families(curves: Iterable[Curve]) -> list[_Family]:
-    families, members = [], defaultdict(list)
+def _spans(curves: Iterable[Curve]) -> list[_Family]:
+    """Bins named by edges that meet, as "1-2ms" and "2-4ms". Edges give the order, but not the times."""
+    members = defaultdict(list)
     for curve in curves:
+        if found := _SPAN.fullmatch(_WITH_UNIT.sub("", curve.source.strip())):
+            members[found["stem"]].append((float(found["low"]), float(found["high"]), curve))
+    families = []
+    for stem, spans in members.items():
+        low, high, ordered = zip(*sorted(spans, key=lambda span: span[0]), strict=True)
+        if len(spans) > 2 and low[1:] == high[:-1]:
+            families.append(_Family(stem, list(ordered), np.arange(len(spans)), False))
+    return families
+
+
+def _families(curves: Collection[Curve]) -> list[_Family]:
+    families, members = _spans(curves), defaultdict(list)
+    taken = {curve.source for family in families for curve in family.curves}
+    for curve in (curve for curve in curves if curve.source not in taken):
         name = _WITH_UNIT.sub("", curve.source.strip())
         if curve.values.ndim == 2:
             families.append(_Family(name, [curve], np.arange(curve.values.shape[1]), False))

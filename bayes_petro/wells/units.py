@@ -8,8 +8,8 @@ from functools import cache
 import numpy as np
 
 _SPELLINGS = {
-    "m": "m meter meters metre metres mtr mts mmd mrkb mmdrkb mbrt mkb mdf mmdrt mtvd",
-    "ft": "ft f feet foot ' ftmd ftkb ftus usft",
+    "m": "m meter meters metre metres mtr mts mmd mrkb mmdrkb mbrt mkb mdf mmdrt mtvd metros м",
+    "ft": "ft f feet foot ' ftmd ftkb ftus usft pies pieds",
     "cm": "cm",
     "mm": "mm",
     "in": 'in inch inches "',
@@ -20,19 +20,20 @@ _SPELLINGS = {
     "kg/m3": "kg/m3 k/m3 k/m kgm3 kgm-3 kg/m",
     "v/v": "v/v frac fraction fractional dec decimal decp v/vdecimal m3/m3 ft3/ft3 cfcf cf/cf vol/vol fr vv",
     "%": "% pu percent percentage pct perc pc %bv %vb %vol vol% %bybulkvolume lpu spu dpu %v/v",
-    "mD": "md millidarcy millidarcies millidarcys mdarcy",
+    "mD": "md millidarcy millidarcies millidarcys mdarcy мд",
     "D": "d darcy darcies darcys",
     "uD": "ud microdarcy microdarcies",
     "nD": "nd nanodarcy nanodarcies",
     "mD.m": "mdm md-m",
     "mD.ft": "mdft md-ft",
     "m2": "m2",
-    "um2": "um2",
-    "1e-3 um2": "10-3um2 x10-3um2 1e-3um2",
+    "um2": "um2 мкм2 10-12m2 x10-12m2 1e-12m2",
+    "1e-3 um2": "10-3um2 x10-3um2 1e-3um2 10-3мкм2 10-15m2 x10-15m2 1e-15m2",
     "ohm.m": "ohmm ohm-m ohm/m ohms ohm ohmmeter ohmmetre ohm-meter ohmm2/m ohmsm",
     "mS/m": "ms/m mmho/m mmho mmhos mmhos/m",
     "gAPI": "gapi api apiunits api-gr",
     "cps": "cps c/s counts cpm",
+    "uR/h": "ur/h ur/hr mkr/h",
     "mV": "mv millivolt millivolts",
     "V": "v volt volts",
     "b/e": "b/e barn/e barns/e b/elec barns/electron",
@@ -108,10 +109,13 @@ QUANTITIES = {
 FEWEST_TO_OVERRULE = 5
 
 
-def choose_unit(quantity: Quantity, declared: str, values: np.ndarray) -> str | None:
+def choose_unit(
+    quantity: Quantity, declared: str, values: np.ndarray, whole_column: np.ndarray | None = None
+) -> str | None:
     """The unit that `values` are in, or None if neither the declaration nor the values settle it.
 
-    A declared unit stands unless the values rule it out and fit exactly one other.
+    A declared unit stands unless the values rule it out and fit exactly one other. A few values do so only
+    if the `whole_column`, over all the wells of their table, agrees.
     """
     unit = canonical_unit(declared)
     known = unit if unit in quantity.factors else None
@@ -126,4 +130,7 @@ def choose_unit(quantity: Quantity, declared: str, values: np.ndarray) -> str | 
         return fitting[0] if len(fitting) == 1 else None
     if known in fitting or known not in quantity.typical or len(fitting) != 1:
         return known
-    return fitting[0] if len(finite) >= FEWEST_TO_OVERRULE or known == "v/v" else known
+    if len(finite) >= FEWEST_TO_OVERRULE or known == "v/v":
+        return fitting[0]
+    agrees = whole_column is not None and choose_unit(quantity, declared, whole_column) == fitting[0]
+    return fitting[0] if agrees else known

@@ -139,6 +139,7 @@ class Well:
         core_columns: columns that were measured on core, which may not be inputs.
         unusable: why a curve that the file has could not be taken, by standard name.
         dropped: rows of the log files that were left out.
+        namesake: the name that its file gives it, if an earlier well has that too and `name` had to differ.
     """
 
     name: str
@@ -153,6 +154,7 @@ class Well:
     core_columns: tuple[str, ...] = ()
     unusable: dict[str, str] = field(default_factory=dict)
     dropped: tuple[Dropped, ...] = ()
+    namesake: str = ""
 
     def find_curve(self, name: str) -> str | None:
         """The key in `curves` that a user means by `name`: whatever the case, or by an alias."""

@@ -19,8 +19,7 @@ def load_t2_study(paths: Sequence[Path], bins: BinOptions) -> Study:
     study = load_study(paths)
     groups: dict[tuple[str, ...], list[Well]] = {}
     for well in study.wells:
-        # The loader tells namesakes apart by adding the file's name.
-        groups.setdefault(well_key(well.name.removesuffix(f" ({well.origin})")), []).append(well)
+        groups.setdefault(well_key(well.namesake or well.name), []).append(well)
     wells, notes = [], list(study.notes)
     for group in groups.values():
         with_bins = [well for well in group if has_t2(well, bins)]

@@ -132,7 +132,8 @@ def test_every_row_is_accounted_for(write):
     ]
     study = load_study(write("t.csv", "\n".join(["DEPTH (m),GR,PERM (mD)", *rows])))
     assert dict(study.account("permeability", ("GR",))[["reason", "rows"]].to_numpy()) == {
-        "used": 3,
+        "used": 2,
+        "a copy of an earlier row": 1,
         "GR missing or impossible": 2,
         'permeability given as "NMP"': 1,
         "no porosity or permeability on the row": 1,
