@@ -19,52 +19,59 @@ from common import SHARED, show, synthetic_plugs
 
 import bayes_petro
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.design import Design
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.workflows.threads import one_thread
 
 SPEC = ModelSpec(kernel="matern52")
-LEFT_OUT = "F-4"
+PLAIN = ModelSpec.paper(kernel="matern52", length_per_log=True)
+LEFT_OUT = ("F-15_C", "F-15", "F-15_A", "F-15_B", "F-4", "F-5")
 
 
-def timed_fit(plugs):
+def timed_fit(spec, plugs):
     with one_thread():
         fit_gp(SPEC, synthetic_plugs(1300), Sampling(starts=1))  # loads the compiled loops
         began = time.perf_counter()
-        fitted = fit_gp(SPEC, plugs, Sampling())
+        fitted = fit_gp(spec, plugs, Sampling())
     assert fitted.converged
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     return fitted, {"seconds": time.perf_counter() - began, "peak MB": peak}
 
 
 def peers(python=sys.executable):
+    """Each well left out in turn. PyMC, which is far slower, gets the first alone."""
     study = bayes_petro.load_study([SHARED / "volve_scale" / "porosity.csv"])
-    plugs = study.plugs("porosity", study.default_inputs())
-    train, test = plugs.take(plugs.well != LEFT_OUT), plugs.take(plugs.well == LEFT_OUT)
-    fitted, cost = timed_fit(train)
-    rmse = np.sqrt(np.mean((predict(fitted, test).quantiles[:, 1] - test.value) ** 2))
-    rows = [{"fit": "bayes-petro", "RMSE": rmse} | cost]
-    plain = Design(ModelSpec.paper(solver="sparse"), train)
-    with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder) / "data.npz"
+    plugs, rows = study.plugs("porosity", study.default_inputs()), []
+    for number, well in enumerate(LEFT_OUT):
+        train, test = plugs.take(plugs.well != well), plugs.take(plugs.well == well)
+        for name, spec in (("ours, default model", SPEC), ("ours, the peers' model", PLAIN)):
+            fitted, cost = timed_fit(spec, train)
+            rmse = np.sqrt(np.mean((predict(fitted, test).quantiles[:, 1] - test.value) ** 2))
+            rows.append({"well": well, "fit": name, "RMSE": rmse} | cost)
+        plain, scaler = fitted.design, fitted.design.target_scaler
         arrays = {
             "x": plain.rows.x,
             "y": plain.y,
-            "inducing": plain.choose_inducing(),
-            "test": plain.new_rows(test).x,
+            "inducing": fitted.estimate.inducing,
+            "spread": scaler.spread,
         }
-        np.savez(
-            data, **arrays, truth=plain.target_scaler.forward(test.value), spread=plain.target_scaler.spread
-        )
-        for peer, interpreter in (("gpytorch", python), ("pymc", sys.executable)):
-            command = [interpreter, Path(__file__).with_name("sparse_peers.py"), peer, data]
-            rows.append({"fit": peer} | json.loads(subprocess.check_output(command).splitlines()[-1]))
-    show(pd.DataFrame(rows), f"MAP on {len(train):,} rows, scored on {len(test):,}")
+        with tempfile.TemporaryDirectory() as folder:
+            data = Path(folder) / "data.npz"
+            np.savez(data, **arrays, test=plain.new_rows(test).x, truth=scaler.forward(test.value))
+            for peer, interpreter in [("gpytorch", python), ("pymc", sys.executable)][: 1 if number else 2]:
+                command = [interpreter, Path(__file__).with_name("sparse_peers.py"), peer, data]
+                rows.append(
+                    {"well": well, "fit": peer}
+                    | json.loads(subprocess.check_output(command).splitlines()[-1])
+                )
+    table = pd.DataFrame(rows)
+    for column in ("seconds", "RMSE", "peak MB"):
+        wide = table.pivot(index="fit", columns="well", values=column)[list(LEFT_OUT)]
+        show(wide.assign(mean=wide.mean(axis=1, skipna=False)).reset_index(), column)
 
 
 def growth():
-    rows = [{"rows": n} | timed_fit(synthetic_plugs(n, wells=n // 1000))[1] for n in (30_000, 300_000)]
+    rows = [{"rows": n} | timed_fit(SPEC, synthetic_plugs(n, wells=n // 1000))[1] for n in (30_000, 300_000)]
     show(pd.DataFrame(rows), "MAP on synthetic rows")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes_petro.gp.kernels import kernel_matrix
 from bayes_petro.gp.terms import Evaluation, Normal, Rows, Scales
-from bayes_petro.gp.triangular import whitener
+from bayes_petro.gp.triangular import row_squares, whitener
 
 _JITTER = 1e-8
 
@@ -64,26 +64,28 @@ def anchor_whitener(kernel: str, scales: Scales, anchors: np.ndarray) -> np.ndar
 
 
 def spread_points(x: np.ndarray, count: int) -> np.ndarray:
-    """At most `count` distinct points that stand for x (n, d): the centres of k-means, from a fixed seed."""
+    """At most `count` distinct points that stand for x (n, d), from a fixed seed.
+
+    Two thirds are centres of k-means. The rest are the rows farthest from any point so far: the rare rocks.
+    """
     from scipy.cluster.vq import vq
 
     rng = np.random.default_rng(0)
     pool = np.unique(x[rng.permutation(len(x))[: 64 * count]], axis=0)
     if len(pool) <= count:
         return pool
-    # Seeds far from each other reach the rare rocks; Lloyd's steps then pull them off single spikes.
-    picks, distance = [0], np.full(len(pool), np.inf)
-    for _ in range(count - 1):
-        distance = np.minimum(distance, ((pool - pool[picks[-1]]) ** 2).sum(axis=1))
-        picks.append(int(rng.choice(len(pool), p=distance / distance.sum())))
-    centres = pool[picks]
-    for _ in range(5):
+    centres = pool[rng.permutation(len(pool))[: count - count // 3]]
+    for _ in range(8):
         nearest = vq(pool, centres, check_finite=False)[0]
         sums = np.zeros_like(centres)
         np.add.at(sums, nearest, pool)
-        members = np.bincount(nearest, minlength=count)[:, None]
+        members = np.bincount(nearest, minlength=len(centres))[:, None]
         centres = np.where(members, sums / np.maximum(members, 1), centres)
-    return centres
+    distance, far = vq(x, centres, check_finite=False)[1] ** 2, []
+    for _ in range(count // 3):
+        far.append(distance.argmax())
+        np.minimum(distance, row_squares(x - x[far[-1]]), out=distance)
+    return np.unique(np.vstack([centres, x[far]]), axis=0)
 
 
 def chunks(count: int, width: int) -> Iterator[slice]:

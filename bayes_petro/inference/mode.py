@@ -11,15 +11,22 @@ from scipy.optimize import minimize
 
 from bayes_petro.inference.density import Density
 from bayes_petro.model.design import Design
-from bayes_petro.model.likelihood import IGNORED, Sites, matching_sites
+from bayes_petro.model.likelihood import IGNORED, Sites, matching_sites, outlier_probability
 
 _PILOT = 400
 _STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
 _GROWTH = {"exact": 3, "sparse": 8}  # from one pilot to the next; an exact gradient costs n^3
 _SITE_ROUNDS = 8
+_OUTLIER_ROUNDS = 2  # without an end, each round's smaller noise would make outliers of more plugs
 _SITE_TOLERANCE = 0.02
-# Converged means that a Newton step would gain less log posterior than this.
-_GAIN = 0.01
+
+
+def _tolerance(plugs: int) -> float:
+    """Converged means that a Newton step would gain less log posterior than this.
+
+    Even the largest is less than a typical draw from the posterior lies below the mode.
+    """
+    return float(np.clip(plugs / 30_000, 0.01, 1.0))
 
 
 class Peak(NamedTuple):
@@ -53,18 +60,20 @@ class _Stage:
 
     def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray, aside: np.ndarray) -> None:
         self.y, self.censored = design.y[index], design.plugs.censored[index]
-        self.robust, self.aside = design.spec.robust, 2 * IGNORED * aside[index]
+        self.wrong, self.aside = np.zeros(len(index)), 2 * IGNORED * aside[index]
         is_small_pilot = len(index) == _PILOT < len(design.y)
         solver = design.solver(inducing[:0] if is_small_pilot else inducing, design.rows.take(index))
         self.density = Density(design.hyper, solver, Sites(self.y, self.aside))
 
-    def update_sites(self, theta: np.ndarray) -> bool:
+    def update_sites(self, theta: np.ndarray, outliers: bool) -> bool:
         """A few steps of expectation propagation at theta. False if the sites were right already."""
-        if not (self.robust or self.censored.any()):
+        if not (outliers or self.censored.any()):
             return False
-        for step in range(6):
+        for step in range(4 if self.censored.any() else 2):
             old, cavity = self.density.sites, self.density.likelihood(theta).cavity
-            new = matching_sites(cavity, self.y, self.censored, robust=self.robust)
+            if outliers:
+                self.wrong = outlier_probability(cavity, self.y, self.censored, self.density.hyper.scatter)
+            new = matching_sites(cavity, self.y, self.censored, self.wrong)
             # Each site's say, and its pull in standard deviations. Mixing these damps the update.
             old_say, say = (
                 cavity.variance / (cavity.variance + e) for e in (old.extra, new.extra + self.aside)
@@ -79,14 +88,15 @@ class _Stage:
             self.density = Density(self.density.hyper, self.density.solver, sites)
         return True
 
-    def settle(self, peak: Peak, tolerance: float, rounds: int) -> tuple[Peak, bool]:
+    def settle(self, peak: Peak, tolerance: float, rounds: int, robust: bool) -> tuple[Peak, bool]:
         """Alternate between the sites and theta until neither moves; say whether that happened."""
-        self.update_sites(peak.theta)
-        for _ in range(rounds):
+        self.update_sites(peak.theta, robust)
+        for turn in range(1, rounds + 1):
             before, peak = peak, climb(self.density, peak.theta, peak.covariance, tolerance)
             if peak.gain < tolerance and (peak.value - self.density(before.theta)[0] < 0.1):
                 return peak, True
-            if not self.update_sites(peak.theta) and peak.gain < tolerance:
+            moved = self.update_sites(peak.theta, robust and turn < _OUTLIER_ROUNDS)
+            if not moved and peak.gain < tolerance:
                 return peak, True
         return peak, False
 
@@ -115,12 +125,13 @@ def find_mode(
     guess = np.diag(1 / (information + hyper.prior_sd**-2))
     shocks = rng.standard_normal((starts, hyper.size)) * (np.arange(starts) > 0)[:, None]
     points = hyper.prior_mean + shocks * np.minimum(hyper.prior_sd, 1.0)
-    peak = max((climb(stage.density, point, guess, 10 * _GAIN) for point in points), key=lambda p: p.value)
+    peak = max((climb(stage.density, point, guess, 0.1) for point in points), key=lambda p: p.value)
 
     for index in indices[1:]:
-        peak, _ = stage.settle(peak, 10 * _GAIN, 1)
+        # Pilots take every plug at its word. Rare rocks, such as coals, would pass for outliers in them.
+        peak, _ = stage.settle(peak, 10 * _tolerance(len(stage.y)), 1, robust=False)
         # Some hyperparameters sharpen with every plug, and others hardly at all.
         peak = peak._replace(covariance=peak.covariance * (len(stage.y) / len(index)) ** 0.7)
         stage = _Stage(design, inducing, index, aside)
-    peak, settled = stage.settle(peak, _GAIN * max(1.0, len(aside) / 5000), _SITE_ROUNDS)
+    peak, settled = stage.settle(peak, _tolerance(len(aside)), _SITE_ROUNDS, design.spec.robust)
     return peak.theta, stage.density, "" if settled else "the search for the mode did not settle"

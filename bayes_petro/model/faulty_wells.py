@@ -12,6 +12,7 @@ _LEAST_PLUGS = 20
 _MOST_PLUGS = 500  # of each well, evenly spaced: enough for a median
 _CORE_OUT_OF_LINE = 3.0
 _LOG_OUT_OF_LINE = 2.5
+_SMALL_MISFIT = 0.07  # standard deviations; a multiple of less than this is still no fault
 _HARM = 1.01
 
 
@@ -67,7 +68,9 @@ def find_faulty_wells(
             own, *typical = (
                 _misfit(wells[well] @ residuals) for well in [group, *list(others)[:: 1 + len(others) // 12]]
             )
-            size, scatter = np.where([*fluid, False], 0.0, own / np.maximum(np.median(typical, axis=0), 0.02))
+            size, scatter = np.where(
+                [*fluid, False], 0.0, own / np.maximum(np.median(typical, axis=0), _SMALL_MISFIT)
+            )
             # A log that is only shifted, as gamma rays often are, is no fault until it misleads on the core.
             out_of_line = size[-1] > _CORE_OUT_OF_LINE or scatter[:-1].max() > _LOG_OUT_OF_LINE
             if out_of_line and _left_out_error(others, total) > _HARM * _left_out_error(others, total - gram):

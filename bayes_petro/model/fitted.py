@@ -159,6 +159,7 @@ class FittedGP:
     @property
     def outliers(self) -> np.ndarray:
         """(n,) True for plugs that are more likely fractures or mistakes than not, and were weighted so."""
+        design = self.design
         cavity = Normal(*(values.mean(axis=(0, 1)) for values in self._cavity(by_group=False)))
-        likely = outlier_probability(cavity, self.design.y, self.design.plugs.censored) > 0.5
+        likely = outlier_probability(cavity, design.y, design.plugs.censored, design.hyper.scatter) > 0.5
         return likely & ~self.set_aside & self.design.spec.robust

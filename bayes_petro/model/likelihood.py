@@ -49,17 +49,22 @@ def log_predictive(cavity: Normal, y: np.ndarray, censored: np.ndarray, *, robus
     )
 
 
-def outlier_probability(cavity: Normal, y: np.ndarray, censored: np.ndarray) -> np.ndarray:
-    """(n,) probability that a plug is a fracture or a mistake rather than a measurement of the rock."""
-    clean, wrong = _clean_and_wrong(cavity, y, censored)
+def outlier_probability(cavity: Normal, y: np.ndarray, censored: np.ndarray, scatter: float) -> np.ndarray:
+    """(n,) probability that a plug is a fracture or a mistake rather than a measurement of the rock.
+
+    It has to stand out from the field's ordinary `scatter` too. Against smooth neighbours alone, every bed
+    boundary would be an outlier.
+    """
+    clean, wrong = _clean_and_wrong(Normal(cavity.mean, np.maximum(cavity.variance, scatter**2)), y, censored)
     return expit(wrong - clean)
 
 
-def matching_sites(cavity: Normal, y: np.ndarray, censored: np.ndarray, *, robust: bool) -> Sites:
+def matching_sites(cavity: Normal, y: np.ndarray, censored: np.ndarray, wrong: np.ndarray | float) -> Sites:
     """One step of expectation propagation.
 
     A censored plug's site gives the mean and variance of its cavity cut off at the limit. An outlier's site
-    adds the variance that leaves it the pull that it has under the contaminated normal.
+    adds the variance that leaves it the pull that it has under the contaminated normal, given
+    the probability that it is `wrong`.
     """
     values, extra = y.copy(), np.zeros(len(y))
     mean, variance = cavity.mean[censored], cavity.variance[censored]
@@ -67,8 +72,6 @@ def matching_sites(cavity: Normal, y: np.ndarray, censored: np.ndarray, *, robus
     hazard = np.exp(-0.5 * z**2 - 0.5 * np.log(2 * np.pi) - log_ndtr(z))
     values[censored] = mean - np.sqrt(variance) / (hazard + z)
     extra[censored] = variance * (1 / (hazard * (hazard + z)) - 1)
-    if robust:
-        total = cavity.variance + extra
-        pull = 1 - outlier_probability(cavity, y, censored) * OUTLIER_VARIANCE / (total + OUTLIER_VARIANCE)
-        extra = total / pull - cavity.variance
-    return Sites(values, np.clip(extra, 0.0, IGNORED))
+    total = cavity.variance + extra
+    pull = 1 - wrong * OUTLIER_VARIANCE / (total + OUTLIER_VARIANCE)
+    return Sites(values, np.clip(extra + total * (1 / pull - 1), 0.0, IGNORED))

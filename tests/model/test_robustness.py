@@ -35,7 +35,7 @@ def split(make_plugs):
 @pytest.mark.parametrize("limit", [-6.0, -1.0, 0.3, 2.5])
 def test_a_censored_site_gives_the_truncated_normals_moments(limit):
     cavity, y, censored = Normal(np.array([0.2]), np.array([0.49])), np.array([limit]), np.array([True])
-    site = matching_sites(cavity, y, censored, robust=False)
+    site = matching_sites(cavity, y, censored, wrong=0.0)
     gain = 0.49 / (0.49 + site.extra[0])
     expected = truncnorm(-np.inf, (limit - 0.2) / 0.7, 0.2, 0.7)
     assert 0.2 + gain * (site.y[0] - 0.2) == pytest.approx(expected.mean())
