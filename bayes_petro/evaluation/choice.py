@@ -24,8 +24,12 @@ def block_error(pointwise: np.ndarray, blocks: np.ndarray) -> float:
 
 
 def choose_kernel(fits: Sequence[FittedGP]) -> FittedGP:
-    """The roughest kernel that is not clearly worse than the best. All fits are to the same plugs."""
-    fits = sorted(fits, key=lambda fitted: _CAUTION.index(fitted.design.spec.kernel))
+    """The roughest kernel that is not clearly worse than the best. All fits are to the same plugs.
+
+    The choice is made at the mode, so it passes over a mode that was not found, but not over a short NUTS run.
+    """
+    converged = [fitted for fitted in fits if fitted.converged or fitted.method == "nuts"]
+    fits = sorted(converged or fits, key=lambda fitted: _CAUTION.index(fitted.design.spec.kernel))
     kept = ~fits[0].set_aside
     blocks = depth_intervals(fits[0].design.plugs.take(kept))
     densities = np.array([fitted.log_likelihood(by_group=True)[0, 0, kept] for fitted in fits])

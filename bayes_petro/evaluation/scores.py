@@ -13,6 +13,7 @@ from bayes_petro.wells.plugs import Plugs
 
 _RESAMPLES = 1000
 _WELLS_TO_RESAMPLE = 6
+_LEAST_BLOCKS = 4
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class HeldOut:
     def resampled_means(self, values: np.ndarray, seed: int) -> np.ndarray:
         """(1 + resamples, k) column means of values (n, k): first as they are, then under a block bootstrap.
 
-        Rows that hold a NaN count in no column.
+        Rows that hold a NaN count in no column. With too few blocks to resample, the resamples are NaN.
         """
         by_well = self.resampled_unit == "well"
         blocks = (
@@ -142,7 +143,10 @@ class HeldOut:
             len(sizes), np.full(len(sizes), 1 / len(sizes)), _RESAMPLES
         )
         counts = np.vstack([np.ones(len(sizes)), counts])
-        return counts @ sums / (counts @ sizes)[:, None]
+        means = counts @ sums / (counts @ sizes)[:, None]
+        if len(sizes) < _LEAST_BLOCKS:
+            means[1:] = np.nan
+        return means
 
 
 def pool(forecasts: Sequence[Forecast | None], held_out: HeldOut) -> Forecast:

@@ -50,7 +50,7 @@ def log(x: float) -> float:
     """The natural logarithm of a positive, normal x."""
     bits: int = _as_bits(x)  # type: ignore[call-arg]
     power = (bits - _SQRT_HALF_BITS) >> 52
-    mantissa: float = _as_float(bits - (power << 52))  # type: ignore[call-arg]
+    mantissa: float = _as_float(bits - (power << 52))
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     series = 0.0
     for term in _ATANH_SERIES:

@@ -138,10 +138,13 @@ def _accuracy(result: TargetComparison) -> str:
         crps["verdict"], f"gp and {crps['baseline']} are too close to call"
     )
     share, low, high = (rmse[part] / pooled.loc[best, "rmse"] for part in ("difference", "low", "high"))
+    interval = f"90% interval of the difference {low:+.1%} to {high:+.1%}"
+    if np.isnan(low):
+        interval = "too little core for an interval"
     return (
         f"{lead} gp has {score}, {abs(share):.1%} {'below' if share < 0 else 'above'} {best}'s "
-        f"{format_number(pooled.loc[best, 'rmse'])} (90% interval of the difference {low:+.1%} to "
-        f"{high:+.1%}). By CRPS, which also scores the intervals, {by_crps}."
+        f"{format_number(pooled.loc[best, 'rmse'])} ({interval}). "
+        f"By CRPS, which also scores the intervals, {by_crps}."
     )
 
 

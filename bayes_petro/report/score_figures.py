@@ -97,7 +97,7 @@ def differences(result: TargetComparison) -> Figure:
     for axes, score in zip(panels, ("rmse", "crps"), strict=True):
         best = result.best_baseline(score)
         rows = result.differences[result.differences["score"] == score].set_index("model").reindex(names)
-        shares = rows[["difference", "low", "high"]].fillna(0.0) / pooled.loc[best, score]
+        shares = rows[["difference", "low", "high"]].fillna({"difference": 0.0}) / pooled.loc[best, score]
         labels = [model_label(result, name) for name in names] if axes is panels[0] else []
         _forest(axes, shares.to_numpy(dtype=float), labels, _colours(rows["verdict"].fillna("best")))
         axes.xaxis.set_major_formatter(_signed_percent)

@@ -88,6 +88,6 @@ def faulty_well_cautions(fitted: FittedGP) -> list[str]:
     return [
         f"Well {fault.well} was set aside in training for {fitted.design.plugs.target}: its {fault.curve} "
         f"disagrees with its other curves {fault.ratio:.1f} times as much as in the other wells. Check that "
-        "curve."
+        "curve, and the core."
         for fault in fitted.faulty_wells
     ]

@@ -89,3 +89,10 @@ def test_left_out_pit_is_uniform_for_a_sound_model(make_plugs):
     result = leave_out(fit_gp(ModelSpec(), make_plugs(500), Sampling(starts=1)))
     assert result.coverage80 == pytest.approx(0.8, abs=0.05)
     assert result.pit.mean() == pytest.approx(0.5, abs=0.03)
+
+
+def test_too_few_blocks_give_no_interval(make_plugs):
+    held_out, _ = normal_forecast(make_plugs(40, wells=1, target="permeability"), np.zeros(40), 1.0)
+    means = held_out.resampled_means(np.arange(40.0)[:, None], seed=0)
+    assert means[0, 0] == 19.5
+    assert np.isnan(means[1:]).all()
