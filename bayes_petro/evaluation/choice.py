@@ -26,7 +26,7 @@ def block_error(pointwise: np.ndarray, blocks: np.ndarray) -> float:
 def choose_kernel(fits: Sequence[FittedGP]) -> FittedGP:
     """The roughest kernel that is not clearly worse than the best. All fits are to the same plugs.
 
-    The choice is made at the mode, so it passes over a mode that was not found, but not over a short NUTS run.
+    It is made at the mode, so it passes over a mode that was not found, but not over a short NUTS run.
     """
     converged = [fitted for fitted in fits if fitted.converged or fitted.method == "nuts"]
     fits = sorted(converged or fits, key=lambda fitted: _CAUTION.index(fitted.design.spec.kernel))

@@ -14,6 +14,7 @@ def awkward_table(plug_table):
     """With a well name that looks like markup, censored plugs, a wild plug, and a long gap in B's core."""
     table = plug_table.copy()
     table["WELL"] = table["WELL"].replace({"C": "<i>C$_$[red]"})
+    table["DEPTH (m)"] = 2000 + 0.8 * np.arange(len(table))  # enough 10 m intervals for a bootstrap
     table.loc[75:99, "DEPTH (m)"] += 500
     table.loc[10, "PERMEABILITY (mD)"] /= 1e3
     table.loc[20, "GR (gAPI)"] = np.nan
