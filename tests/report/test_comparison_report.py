@@ -108,7 +108,7 @@ def test_a_failed_model_is_reported_and_the_rest_stands(comparison, tmp_path):
 
 
 def test_tracks_run_downward_and_break_at_gaps(comparison):
-    well = replace(comparison.study.well("B"), tops=(Top("Upper", 1900.0), Top("Lower", 2025.0)))
+    well = replace(comparison.study.well("B"), tops=(Top("Upper", 1900.0), Top("Lower", 2050.0)))
     results = list(comparison.targets.values())
     track = core_tracks(well, results).axes[-1]
     assert track.yaxis_inverted()
