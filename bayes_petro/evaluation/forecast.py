@@ -15,7 +15,7 @@ from bayes_petro.wells.plugs import Plugs
 # Evenly spaced, so that their mean pinball loss is half the CRPS, and they hold 10%, 50% and 90%.
 LEVELS = (np.arange(25) + 0.5) / 25
 Q10, Q50, Q90 = 2, 12, 22
-_ZONE_DRAWS = 400
+_ZONE_DRAWS = 1000
 _LEAST_ZONES = 3
 
 
@@ -60,7 +60,7 @@ def forecast_gp(fitted: FittedGP, test: Plugs, seed: int) -> Forecast:
     by_zone = np.empty((2, 0, 3))
     if zones:
         floor, means = scoring_floor(test, scale)[:, None], []
-        for (draws,) in realisations([fitted], test, _ZONE_DRAWS, seed=seed):
+        for (draws,) in realisations([fitted], test, _ZONE_DRAWS, seed=seed, mirrored=True):
             draws = np.maximum(draws, floor)
             means.append([zone_means(draws, zones), zone_means(scale.physical(draws), zones)])
         by_zone = np.moveaxis(np.quantile(np.concatenate(means, axis=2), [0.1, 0.5, 0.9], axis=2), 0, -1)

@@ -12,12 +12,12 @@ from bayes_petro.gp.terms import Normal
 from bayes_petro.model.design import Design
 
 # A little above 80%, because the hyperparameters have seen the left-out plugs, which flatters the intervals.
-_COVERAGE = 0.83
+_COVERAGE = 0.84
 # A new well may be faulty too, but one bad well should not set the intervals of all the sound ones.
 _FAULTY_WEIGHT = 0.6
 _SKEW_PLUGS = 200  # the skew of so many plugs is half believed
 _MOST_SKEW = 0.35
-_TAIL_SHARE = 0.025
+_TAIL_SHARE = 0.015
 _TAIL_SLOPES = np.linspace(0.25, 1.0, 4)
 _MOST_PLUGS = 20_000
 
