@@ -155,7 +155,7 @@ def nuts():
         runs["nutpie"] = (tree, time.perf_counter() - began)
         for sampler, (tree, elapsed) in runs.items():
             posterior = tree["posterior"].to_dataset()[list(fitted.design.hyper.free)]
-            least = float(arviz_stats.ess(posterior).to_array().min())
+            least = float(arviz_stats.ess(posterior).to_dataarray().min())
             rows.append(
                 {
                     "kernel": kernel,

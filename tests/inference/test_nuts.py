@@ -3,7 +3,7 @@ from dataclasses import replace
 import arviz_stats
 import numpy as np
 import pytest
-from scipy.stats import chisquare, multivariate_normal
+from scipy.stats import chisquare, multivariate_normal, norm, qmc
 from sklearn.gaussian_process.kernels import Matern
 
 from bayes_petro import arviz_tree
@@ -82,8 +82,9 @@ def test_simulation_based_calibration(make_plugs):
     template = fit_gp(spec, make_plugs(30), Sampling(starts=1))
     design, hyper, rows = template.design, template.design.hyper, template.design.rows
     same = rows.group[:, None] == rows.group
-    for trial in range(100):
-        truth = rng.normal(hyper.prior_mean, hyper.prior_sd)
+    # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
+    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(100))
+    for trial, truth in enumerate(truths):
         scales, noise = hyper.scales(truth)
         along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
         covariance = (
