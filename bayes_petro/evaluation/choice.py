@@ -9,12 +9,14 @@ from bayes_petro.model.fitted import FittedGP
 
 # Roughest first: it claims the least about rock between and beyond the training plugs.
 _CAUTION = ("exp", "matern32", "matern52", "rq", "se")
+# Not two: the best of several kernels is flattered, and a few wells show little of how wells differ.
+CLEAR_ERRORS = 3
 _CLEAR_DIFFERENCE = 4.0  # log density; below it, standard errors are not to be trusted
 
 
 def too_close_to_call(difference: np.ndarray | float, error: np.ndarray | float) -> np.ndarray:
-    """Whether a difference in summed log density is within two standard errors, or simply small."""
-    return np.abs(difference) < np.maximum(2 * error, _CLEAR_DIFFERENCE)
+    """Whether a difference in summed log density is within three standard errors, or simply small."""
+    return np.abs(difference) < np.maximum(CLEAR_ERRORS * error, _CLEAR_DIFFERENCE)
 
 
 def block_error(pointwise: np.ndarray, blocks: np.ndarray) -> float:

@@ -219,7 +219,7 @@ def _leaving_out(result: TargetComparison) -> str:
         "decides gp. Leaving out one plug asks how it fills a gap in a cored well, where the neighbours "
         "give much away. ELPD is the summed log density of the left-out plugs; higher is better. SE is the "
         "standard error of the difference from the best, and Weight the stacking weight. A difference "
-        "under two standard errors, or under 4, is too close to call."
+        "under three standard errors, or under 4, is too close to call."
     )
 
 
@@ -243,7 +243,7 @@ def _kernels(result: TargetComparison) -> list[Block]:
         blocks.append(Caution(f"A Pareto k above {GOOD_K} makes that kernel's PSIS-LOO estimate unreliable."))
     if len(result.fits) > 1:
         caption = (
-            "Differences with two standard errors. Blue is the best, grey too close to call, and red worse."
+            "Differences with three standard errors. Blue is the best, grey too close to call, and red worse."
         )
         blocks.append(Picture(f"{target}-loo", figures.kernel_differences(result), caption))
     return blocks

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from bayes_petro.evaluation.choice import CLEAR_ERRORS
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import LEVELS, Q50
 from bayes_petro.evaluation.scores import HeldOut
@@ -107,13 +108,13 @@ def differences(result: TargetComparison) -> Figure:
 
 @styled
 def kernel_differences(result: TargetComparison) -> Figure:
-    """Each kernel's ELPD less the best one's, with two standard errors."""
+    """Each kernel's ELPD less the best one's, with three standard errors."""
     tables = loo_tables(result)
     figure, panels = panel_grid(2, 2, 0.22 * len(result.fits) + 0.1, left=1.75, gap=(0.35, 0))
     order = sorted(next(iter(tables.values()))["Kernel"])
     for axes, (title, table) in zip(panels, tables.items(), strict=True):
         rows = table.set_index("Kernel").loc[order]
-        spans = rows["Diff."].to_numpy()[:, None] + np.outer(rows["SE"], [0, -2, 2])
+        spans = rows["Diff."].to_numpy()[:, None] + np.outer(CLEAR_ERRORS * rows["SE"], [0, -1, 1])
         _forest(axes, spans, order if axes is panels[0] else [], _colours(rows["Verdict"]))
         axes.set_title(title, size=8.5)
         axes.set_xlabel("ELPD less the best kernel's (higher is better)")
