@@ -26,7 +26,7 @@ def _tolerance(plugs: int) -> float:
 
     Even the largest is less than a typical draw from the posterior lies below the mode.
     """
-    return float(np.clip(plugs / 30_000, 0.01, 3.0))
+    return float(np.clip(plugs / 30_000, 0.01, 1.0))
 
 
 class Peak(NamedTuple):
