@@ -44,7 +44,8 @@ def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
     for (source, text), *rest in kinds.values():
         others = dict.fromkeys(other for other, _ in rest if other != source)
         # Several about one well are about different curves or runs, so each is kept.
-        lines.append(text + (f" (Likewise for {listing(others)}.)" if others else ""))
+        alike = f" (The same kind of warning, with its own figures, applies to {listing(others)}.)"
+        lines.append(text + alike if others else text)
         lines += [own for other, own in rest if other == source]
     return lines
 

@@ -45,7 +45,8 @@ def test_zones_warn_of_a_model_that_is_unfit_for_them(paper, plug_table, tmp_pat
 def test_a_warning_for_many_wells_is_given_once_and_names_them():
     warnings = [f"{well}: {n} values in {well.lower()}.las are odd." for n, well in enumerate(["Ash", "Elm"])]
     apart = ["Oak: RT10 is empty.", "Oak: RT90 is empty.", "No well has DT."]
-    assert one_of_each_kind(warnings + apart) == [f"{warnings[0]} (Likewise for Elm.)", *apart]
+    first = f"{warnings[0]} (The same kind of warning, with its own figures, applies to Elm.)"
+    assert one_of_each_kind(warnings + apart) == [first, *apart]
 
 
 def test_a_target_with_too_few_plugs_is_left_out_unless_it_is_named(plug_table):
