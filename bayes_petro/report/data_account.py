@@ -8,6 +8,7 @@ import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison
 from bayes_petro.report.cells import format_number
+from bayes_petro.report.matching import run_shifts
 from bayes_petro.report.page import Block, Bullets, Details, Heading, Table
 from bayes_petro.report.wording import capped, counted
 from bayes_petro.wells.study import USED, Study
@@ -143,39 +144,23 @@ def _basis(comparison: Comparison) -> list[Block]:
 
 
 def _shifts(study: Study) -> list[Block]:
-    rows = [
-        (
-            well.name,
-            run.run,
-            run.top,
-            run.base,
-            run.plugs,
-            run.shift,
-            run.status,
-            run.log,
-            run.r_before,
-            run.r_after,
-        )
-        for well in study.wells
-        if well.core is not None
-        for run in well.core.shifts
-    ]
-    if not rows:
+    shifts = run_shifts(study)
+    if shifts.empty:
         return ["No core was shifted: its depths were taken as log depths."]
-    columns = [
-        "Well",
-        "Run",
-        "Top (m)",
-        "Base (m)",
-        "Plugs",
-        "Shift (m)",
-        "Status",
-        "Log",
-        "R before",
-        "R after",
-    ]
+    headings = {
+        "well": "Well",
+        "core": "Run",
+        "top_m": "Top (m)",
+        "base_m": "Base (m)",
+        "plugs": "Plugs",
+        "shift_m": "Shift (m)",
+        "status": "Status",
+        "log": "Log",
+        "r_before": "R before",
+        "r_after": "R after",
+    }
     formats = dict.fromkeys(("Top (m)", "Base (m)", "R before", "R after"), ".2f") | {"Shift (m)": "+z.2f"}
-    table = Table(pd.DataFrame(rows, columns=columns), "Log depth = core depth + shift.", formats)
+    table = Table(shifts[list(headings)].rename(columns=headings), "Log depth = core depth + shift.", formats)
     return [
         "The core of test wells was depth-matched too, like that of training wells. Matching uses a raw "
         "log and never a model's prediction, so every model is scored on the same plugs at the same depths.",

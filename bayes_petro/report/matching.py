@@ -31,6 +31,11 @@ _RUNS_IN_A_FIGURE = 3
 
 
 def shift_table(study: Study) -> pd.DataFrame:
+    """`run_shifts`, rounded as in shifts.csv."""
+    return run_shifts(study).round(3)
+
+
+def run_shifts(study: Study) -> pd.DataFrame:
     """A row for each core run that was matched or given a shift."""
     rows = [
         (
@@ -51,7 +56,7 @@ def shift_table(study: Study) -> pd.DataFrame:
         if well.core is not None
         for s in well.core.shifts
     ]
-    return pd.DataFrame(rows, columns=_COLUMNS).round(3)
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def write_matching_report(study: Study, path: Path) -> None:
