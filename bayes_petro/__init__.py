@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "compare": "workflows.compare",
-    "fit": "workflows.fit",
-    "predict": "workflows.predict",
-    "zones": "workflows.zones",
-    "diagnose": "workflows.diagnose",
-    "fit_t2": "workflows.t2_fit",
-    "compare_t2": "workflows.t2_compare",
-    "predict_t2": "workflows.t2_predict",
-    "example_study": "workflows.example",
+    "compare": "api.compare",
+    "fit": "api.fit",
+    "predict": "api.predict",
+    "zones": "api.zones",
+    "diagnose": "api.diagnose",
+    "fit_t2": "t2.fit",
+    "compare_t2": "t2.compare",
+    "predict_t2": "t2.predict",
+    "example_study": "api.example",
     "load_study": "io.load",
     "load_model": "model.model_file",
     "save_model": "model.model_file",
     "arviz_tree": "model.arviz_tree",
     "pymc_model": "inference.pymc_model",
-    "GPRegressor": "workflows.regressor",
+    "GPRegressor": "api.regressor",
     "InputError": "errors",
 }
 __all__ = list(_HOMES)

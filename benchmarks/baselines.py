@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 from bayes_petro.baselines.catalogue import available_baselines, make_baseline
-from bayes_petro.workflows.threads import one_thread
+from bayes_petro.execution.threads import one_thread
 
 INPUTS = ("GR", "RT", "RHOB", "NPHI")
 

@@ -17,8 +17,8 @@ import psutil
 from common import seconds, show
 
 import bayes_petro as bp
-from bayes_petro.workflows.inspect import inspect
-from bayes_petro.workflows.match import match
+from bayes_petro.api.inspect import inspect
+from bayes_petro.api.match import match
 
 PLUGS = {"small": 100, "usual": 1000, "tenfold": 10_000}  # in three wells, each with ten depths for a plug
 PROGRAM = Path(sys.executable).with_name("bayes-petro")

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bayes_petro.api.compare import compare
 from bayes_petro.io.load import load_study
 from bayes_petro.wells.plugs import TARGETS
 from bayes_petro.wells.sampling import sample_at
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Well
-from bayes_petro.workflows.compare import compare
 
 VOLVE = Path(__file__).resolve().parents[2] / "shared" / "data" / "volve"
 

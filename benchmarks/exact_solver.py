@@ -16,11 +16,11 @@ import pandas as pd
 from common import seconds, show, synthetic_plugs
 from scipy.linalg import lapack
 
+from bayes_petro.execution.jobs import Runner
+from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import density_of, fit_gp, sample
 from bayes_petro.model.design import Design
 from bayes_petro.model.spec import KERNELS, ModelSpec, Sampling
-from bayes_petro.workflows.jobs import Runner
-from bayes_petro.workflows.threads import one_thread
 
 SIZES = (130, 727, 2000)
 NUTS_PRIORS = {"amplitude": (1, 2), "length": (3, 2), "noise_sd": (0.3, 2)}

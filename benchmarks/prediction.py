@@ -20,7 +20,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import bayes_petro
-from bayes_petro.model.blend import blend_of
+from bayes_petro.model.draw_compression import blend_of
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
 from bayes_petro.wells.plugs import Samples

@@ -7,10 +7,10 @@ import pandas as pd
 from common import SHARED, seconds, show, synthetic_plugs
 
 import bayes_petro
+from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import ModelSpec, Sampling
-from bayes_petro.workflows.threads import one_thread
 
 
 def simulate(seed, solver):

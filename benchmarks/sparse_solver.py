@@ -18,10 +18,10 @@ import pandas as pd
 from common import SHARED, show, synthetic_plugs
 
 import bayes_petro
+from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import ModelSpec, Sampling
-from bayes_petro.workflows.threads import one_thread
 
 SPEC = ModelSpec(kernel="matern52")
 PLAIN = ModelSpec.paper(kernel="matern52", length_per_log=True)

@@ -11,11 +11,11 @@ import pandas as pd
 from common import SHARED, show
 from scipy.optimize import curve_fit
 
-from bayes_petro.model.t2_samples import choose_inputs, join_logs
-from bayes_petro.nmr.least_squares import _descend
-from bayes_petro.nmr.mixture import fit_mixtures, parameter_bounds
-from bayes_petro.wells.t2_bins import BinOptions, read_t2
-from bayes_petro.workflows.t2_wells import load_t2_study
+from bayes_petro.t2.bins import BinOptions, read_t2
+from bayes_petro.t2.least_squares import _descend
+from bayes_petro.t2.loading import load_t2_study
+from bayes_petro.t2.mixture import fit_mixtures, parameter_bounds
+from bayes_petro.t2.synthesis.samples import choose_inputs, join_logs
 
 STARTS = 50
 TIMED_EVERY = 15

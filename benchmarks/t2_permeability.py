@@ -11,9 +11,9 @@ import pandas as pd
 from common import SHARED, show
 
 import bayes_petro
-from bayes_petro.nmr.formulas import CARBONATE_CUTOFF_MS
-from bayes_petro.wells.t2_curves import Cutoffs
-from bayes_petro.workflows.t2_fit import fit_t2
+from bayes_petro.t2.derived_curves import Cutoffs
+from bayes_petro.t2.fit import fit_t2
+from bayes_petro.t2.formulas import CARBONATE_CUTOFF_MS
 
 LOGS, CORE = (SHARED / "kansas" / name for name in ("log_arbuckle.csv", "arbucklecoreperm.csv"))
 ORDINARY = "GR,DT,NPHI"

@@ -25,7 +25,7 @@ def compare(
     **options: Any,
 ) -> None:
     """Score five GP kernels and the baselines on wells that they have not seen."""
-    from bayes_petro.workflows.compare import compare as run
+    from bayes_petro.api.compare import compare as run
 
     paths, options = data_paths(data, example), workflow_options(options)
     with progress_bars() as progress:
@@ -38,8 +38,8 @@ def compare(
 def _show(comparison: "Comparison", out: Path) -> None:
     """Findings come last, where they stay on the screen."""
     from bayes_petro.cli.terminal import print_list, print_table, print_text
-    from bayes_petro.report import comparison_tables as tables
-    from bayes_petro.report.findings import cautions, findings, overview
+    from bayes_petro.report.comparison import tables
+    from bayes_petro.report.comparison.findings import cautions, findings, overview
     from bayes_petro.report.wording import counted
 
     resumed = [f"Resumed: {counted(comparison.resumed, 'job')} came from an interrupted run."]

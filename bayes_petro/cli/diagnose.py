@@ -13,10 +13,10 @@ def diagnose(
     ),
 ) -> None:
     """Check a model's convergence, priors and left-out predictions."""
+    from bayes_petro.api.diagnose import REPORT, SUMMARY
+    from bayes_petro.api.diagnose import diagnose as run
     from bayes_petro.cli.terminal import print_list, print_table, print_text
-    from bayes_petro.report.verdict import SUMMARY_FORMATS, review_title, summary_table
-    from bayes_petro.workflows.diagnose import REPORT, SUMMARY
-    from bayes_petro.workflows.diagnose import diagnose as run
+    from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, summary_table
 
     diagnosis = run(model, out)
     print_list("Verdict", diagnosis.verdict)

@@ -11,7 +11,7 @@ from bayes_petro.cli.terminal import print_text
 
 def example(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")]) -> None:
     """Write a study of two synthetic wells, to try the commands on and to copy for your own wells."""
-    from bayes_petro.workflows.example import write_example
+    from bayes_petro.api.example import write_example
 
     study = shlex.quote(str(write_example(folder)))
     print_text(

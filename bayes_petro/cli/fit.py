@@ -17,10 +17,10 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit a model to all cored wells, and save it."""
+    from bayes_petro.api.fit import fit as run
     from bayes_petro.cli.terminal import print_list, print_text
-    from bayes_petro.report.verdict import model_cautions, model_overview
+    from bayes_petro.report.diagnosis.verdict import model_cautions, model_overview
     from bayes_petro.report.wording import SYNTHETIC
-    from bayes_petro.workflows.fit import fit as run
 
     paths, options = data_paths(data, example), workflow_options(options)
     with progress_bars() as progress:

@@ -28,7 +28,7 @@ def inspect(
     ] = None,
 ) -> None:
     """Show what was read, how it was understood, and every row dropped with the reason."""
-    from bayes_petro.workflows.inspect import inspect as run
+    from bayes_petro.api.inspect import inspect as run
 
     found = run(
         data_paths(data, example), inputs=inputs.split(",") if inputs else (), detection_limit=detection_limit

@@ -17,7 +17,7 @@ def match(
     ),
 ) -> None:
     """Shift each core run to log depth, and show the evidence. The other commands apply the same shifts."""
-    from bayes_petro.workflows.match import match as run
+    from bayes_petro.api.match import match as run
 
     shifts = run(study, out=out)
     formats = dict.fromkeys(("r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}

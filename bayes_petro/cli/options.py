@@ -111,6 +111,6 @@ def data_paths(data: list[Path] | None, example: bool) -> list[Path]:
         raise InputError("Name the DATA files, or give --example, but not both.")
     if data:
         return data
-    from bayes_petro.workflows.example import example_study
+    from bayes_petro.api.example import example_study
 
     return [example_study()]

@@ -32,8 +32,8 @@ def predict(
     dask: Dask = None,
 ) -> None:
     """Write porosity and permeability curves, with their 80% intervals."""
+    from bayes_petro.api.predict import predict as run
     from bayes_petro.cli.terminal import print_table
-    from bayes_petro.workflows.predict import predict as run
 
     count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
     with running() as progress:

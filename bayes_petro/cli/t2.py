@@ -9,8 +9,8 @@ import typer
 from bayes_petro.errors import InputError
 
 if TYPE_CHECKING:
-    from bayes_petro.wells.t2_bins import BinOptions
-    from bayes_petro.wells.t2_curves import Cutoffs
+    from bayes_petro.t2.bins import BinOptions
+    from bayes_petro.t2.derived_curves import Cutoffs
     from bayes_petro.wells.well import Note
 
 t2 = typer.Typer(no_args_is_help=True, help="NMR T2 distributions: decompose them, or synthesise them.")
@@ -76,7 +76,7 @@ def fit(
 ) -> None:
     """Fit Gaussians at each depth, and derive fluid volumes and permeability, calibrated to any core."""
     from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.workflows.t2_fit import fit_t2
+    from bayes_petro.t2.fit import fit_t2
 
     found = fit_t2(
         logs,
@@ -134,8 +134,8 @@ def compare(
     """Score a GP and baselines at synthesising T2 distributions from ordinary logs, and save the GP."""
     from bayes_petro.cli.progress import progress_bars
     from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.report.t2_report import FORMATS
-    from bayes_petro.workflows.t2_compare import MODELS, compare_t2
+    from bayes_petro.t2.compare import MODELS, compare_t2
+    from bayes_petro.t2.synthesis.report import FORMATS
 
     with progress_bars() as progress:
         found = compare_t2(
@@ -171,7 +171,7 @@ def predict(
 ) -> None:
     """Write synthetic T2 logs, with 80% bands, for wells without NMR."""
     from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.workflows.t2_predict import predict_t2
+    from bayes_petro.t2.predict import predict_t2
 
     found = predict_t2(model, logs, out, _cutoffs(clay_cutoff, cutoff, carbonate), well=well)
     _print_notes(found.notes)
@@ -185,7 +185,7 @@ def predict(
 def _bin_options(
     prefix: str | None, t2_range: tuple[float, float] | None, times: str | None, unit: str | None
 ) -> "BinOptions":
-    from bayes_petro.wells.t2_bins import BinOptions
+    from bayes_petro.t2.bins import BinOptions
 
     try:
         listed = None if times is None else [float(time) for time in times.replace(",", " ").split()]
@@ -195,8 +195,8 @@ def _bin_options(
 
 
 def _cutoffs(clay: float | None, free: float | None, carbonate: bool) -> "Cutoffs":
-    from bayes_petro.nmr.formulas import CARBONATE_CUTOFF_MS
-    from bayes_petro.wells.t2_curves import Cutoffs
+    from bayes_petro.t2.derived_curves import Cutoffs
+    from bayes_petro.t2.formulas import CARBONATE_CUTOFF_MS
 
     usual = Cutoffs(free=CARBONATE_CUTOFF_MS) if carbonate else Cutoffs()
     return Cutoffs(usual.clay if clay is None else clay, usual.free if free is None else free)

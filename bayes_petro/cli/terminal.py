@@ -14,7 +14,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     import pandas as pd
 
-    from bayes_petro.report.cells import Column
+    from bayes_petro.report.page.table_text import Column
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _GAP = 2
@@ -51,7 +51,7 @@ def print_table(
         formats: a format specification by column name, such as ".0%".
         highlight: the positions of the rows to print in bold.
     """
-    from bayes_petro.report.cells import Column, format_columns
+    from bayes_petro.report.page.table_text import Column, format_columns
 
     console = Console()
     columns = [

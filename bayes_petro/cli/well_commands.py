@@ -11,8 +11,8 @@ import typer
 from bayes_petro.cli.progress import progress_bars
 
 if TYPE_CHECKING:
-    from bayes_petro.workflows.predict import Predictions
-    from bayes_petro.workflows.zones import ZoneSummary
+    from bayes_petro.api.predict import Predictions
+    from bayes_petro.api.zones import ZoneSummary
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model that `fit` wrote.")]
 LogFiles = Annotated[
@@ -31,7 +31,7 @@ Seed = Annotated[int, typer.Option(help="The same seed gives the same realisatio
 @contextmanager
 def running() -> Iterator[Callable[[str, int, int], None]]:
     """Progress bars, and no Python warning for the skipped wells that `finish` lists."""
-    from bayes_petro.workflows.well_runs import SkippedWellWarning
+    from bayes_petro.apply.batches import SkippedWellWarning
 
     with warnings.catch_warnings(action="ignore", category=SkippedWellWarning), progress_bars() as progress:
         yield progress

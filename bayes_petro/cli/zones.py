@@ -46,7 +46,7 @@ def zones(
     dask: Dask = None,
 ) -> None:
     """Give each zone's porosity, net-to-gross, kh and averages of permeability, with their intervals."""
-    from bayes_petro.workflows.zones import zones as run
+    from bayes_petro.api.zones import zones as run
 
     with running() as progress:
         result = run(
@@ -75,7 +75,7 @@ def _show(table: "pd.DataFrame") -> None:
     import pandas as pd
 
     from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.report.cells import format_number
+    from bayes_petro.report.page.table_text import format_number
 
     for (well, tie, unit), rows in table.groupby(["well", "treated_as", "depth_unit"], sort=False):
         known = rows[rows["predicted_thickness"] > 0]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from bayes_petro.evaluation.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.evaluation.loo import LeftOut, leave_out
 from bayes_petro.gp.draws import Shocks, draw_prior
 from bayes_petro.gp.solver import spread_points
-from bayes_petro.model.blend import thinned
+from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
+from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import DEFAULT_PRIORS
 

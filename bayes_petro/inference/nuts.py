@@ -8,7 +8,7 @@ from arviz_stats.base import array_stats
 from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
 from pytensor.compile import Mode
 
-from bayes_petro.evaluation.convergence import MAX_RHAT, MIN_ESS
+from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.inference.fit import Starmap, density_of
 from bayes_petro.inference.pymc_model import sampler_model
 from bayes_petro.model.fitted import FittedGP

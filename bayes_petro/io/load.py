@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.assemble import Delivery, assemble, mixed_bases
-from bayes_petro.io.columns import Reading, short
-from bayes_petro.io.formats import clear_nulls, log_files, read_sheets, split_by_well
-from bayes_petro.io.headers import is_known
-from bayes_petro.io.sheet import Sheet
-from bayes_petro.io.tables import frame_sheet
+from bayes_petro.io.formats.headers import is_known
+from bayes_petro.io.formats.read import clear_nulls, log_files, read_sheets, split_by_well
+from bayes_petro.io.formats.sheet import Sheet
+from bayes_petro.io.formats.tables import frame_sheet
+from bayes_petro.io.meaning.assemble import Delivery, assemble, mixed_bases
+from bayes_petro.io.meaning.columns import Reading, short
 from bayes_petro.wells.names import well_key
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well

@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.formats import check_file
-from bayes_petro.io.sheet import read_text
+from bayes_petro.io.formats.read import check_file
+from bayes_petro.io.formats.sheet import read_text
 from bayes_petro.wells.matching import MAX_SHIFT
 from bayes_petro.wells.mnemonics import ALIASES, standard_name
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.assemble import Delivery, assemble
-from bayes_petro.io.columns import Reading, numbers
-from bayes_petro.io.core import candidates
-from bayes_petro.io.formats import clear_nulls, read_sheets, split_by_well
-from bayes_petro.io.sheet import Sheet
+from bayes_petro.io.formats.read import clear_nulls, read_sheets, split_by_well
+from bayes_petro.io.formats.sheet import Sheet
+from bayes_petro.io.meaning.assemble import Delivery, assemble
+from bayes_petro.io.meaning.columns import Reading, numbers
+from bayes_petro.io.meaning.core import candidates
+from bayes_petro.io.meaning.tops import read_tops, tops_of
 from bayes_petro.io.study_file import WellEntry, read_study_file
-from bayes_petro.io.tops import read_tops, tops_of
 from bayes_petro.wells.conditioning import (
     correct_for_stress,
     exclude_bad_hole,

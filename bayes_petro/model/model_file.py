@@ -10,7 +10,7 @@ import numpy as np
 import xarray as xr
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.atomic import atomic_path
+from bayes_petro.io.writers.atomic import atomic_path
 from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
 from bayes_petro.model.design import Design
 from bayes_petro.model.field_model import FieldModel

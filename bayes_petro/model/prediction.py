@@ -7,8 +7,8 @@ import numpy as np
 
 from bayes_petro.gp.mixture import mixture_moments, mixture_quantiles
 from bayes_petro.gp.terms import Normal, Rows
-from bayes_petro.model.blend import Blend, blend_of
 from bayes_petro.model.calibration import NODE_WEIGHTS, NODES, widened
+from bayes_petro.model.draw_compression import Blend, blend_of
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.wells.plugs import Samples
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bayes_petro.gp.draws import Shocks, anchoring, draw
-from bayes_petro.model.blend import thinned
+from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import widening
 from bayes_petro.wells.pairs import twin_rows

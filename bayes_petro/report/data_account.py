@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison
-from bayes_petro.report.cells import format_number
 from bayes_petro.report.matching import run_shifts
-from bayes_petro.report.page import Block, Bullets, Details, Heading, Table
+from bayes_petro.report.page.html import Block, Bullets, Details, Heading, Table
+from bayes_petro.report.page.table_text import format_number
 from bayes_petro.report.wording import capped, counted
 from bayes_petro.wells.study import USED, Study
 

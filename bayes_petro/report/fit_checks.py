@@ -11,10 +11,10 @@ from bayes_petro.evaluation.folds import inner_unit
 from bayes_petro.evaluation.forecast import scoring_floor
 from bayes_petro.evaluation.loo import LeftOut
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.report.page import Block, Caution, Picture, Table
-from bayes_petro.report.panels import padded, panel_grid, unit_of
-from bayes_petro.report.score_figures import coverage_axes
-from bayes_petro.report.style import BLUE, INK, ORANGE, SKY, styled
+from bayes_petro.report.comparison.figures import coverage_axes
+from bayes_petro.report.page.html import Block, Caution, Picture, Table
+from bayes_petro.report.page.panels import padded, panel_grid, unit_of
+from bayes_petro.report.page.style import BLUE, INK, ORANGE, SKY, styled
 from bayes_petro.report.wording import counted, fit_cautions, fit_label
 
 _MOST_LISTED = 30

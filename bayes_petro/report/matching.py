@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bayes_petro.report.page import Block, Page, Picture, Section, Table, write_page
-from bayes_petro.report.style import BLUE, GREY, INK, PAGE_WIDTH, RED, new_figure, styled
+from bayes_petro.report.page.html import Block, Page, Picture, Section, Table, write_page
+from bayes_petro.report.page.style import BLUE, GREY, INK, PAGE_WIDTH, RED, new_figure, styled
 from bayes_petro.wells.matching import MATCH_LOGS, core_signal
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import RunShift, Well

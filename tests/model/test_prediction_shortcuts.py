@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import norm
 
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.blend import blend_of
+from bayes_petro.model.draw_compression import blend_of
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations

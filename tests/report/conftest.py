@@ -6,7 +6,7 @@ import pytest
 from bayes_petro import compare, diagnose, fit
 from bayes_petro.inference.fit import density_of
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.report.comparison import write_comparison_report
+from bayes_petro.report.comparison.page import write_comparison_report
 
 
 @pytest.fixture(scope="session")

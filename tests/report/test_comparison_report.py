@@ -9,12 +9,12 @@ from typer.testing import CliRunner
 from bayes_petro import compare, example_study, load_study
 from bayes_petro.cli.app import app
 from bayes_petro.cli.compare import _show
-from bayes_petro.report.comparison import MOST_WELLS, comparison_page, write_comparison_report
-from bayes_petro.report.core_tracks import core_tracks
-from bayes_petro.report.depth_axis import DepthAxis
-from bayes_petro.report.findings import cautions, findings, is_synthetic
-from bayes_petro.report.page import Details, Picture, Table
-from bayes_petro.report.panels import MOST_POINTS
+from bayes_petro.report.comparison.findings import cautions, findings, is_synthetic
+from bayes_petro.report.comparison.page import MOST_WELLS, comparison_page, write_comparison_report
+from bayes_petro.report.page.html import Details, Picture, Table
+from bayes_petro.report.page.panels import MOST_POINTS
+from bayes_petro.report.tracks.core import core_tracks
+from bayes_petro.report.tracks.depth_axis import DepthAxis
 from bayes_petro.wells.well import Top
 
 QUICK = {"kernels": "exp", "baselines": False, "starts": 1, "jobs": 1}

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from bayes_petro import arviz_tree, diagnose, fit, save_model
 from bayes_petro.cli.app import app
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.report.diagnosis import diagnosis_page
+from bayes_petro.report.diagnosis.page import diagnosis_page
 
 
 def altered(model, **changes):

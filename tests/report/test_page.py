@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayes_petro.report.cells import MISSING, format_columns
-from bayes_petro.report.page import (
+from bayes_petro.report.page.html import (
     Bullets,
     Caution,
     Details,
@@ -18,7 +17,8 @@ from bayes_petro.report.page import (
     Table,
     write_page,
 )
-from bayes_petro.report.style import new_figure, render_png
+from bayes_petro.report.page.style import new_figure, render_png
+from bayes_petro.report.page.table_text import MISSING, format_columns
 
 NAME = "<b>A&B</b> $\\nonsense$"
 

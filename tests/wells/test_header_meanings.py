@@ -1,6 +1,6 @@
 import pytest
 
-from bayes_petro.io.headers import heading
+from bayes_petro.io.formats.headers import heading
 from bayes_petro.wells.core_columns import depth_kind, measure_of
 from bayes_petro.wells.mnemonics import standard_name
 

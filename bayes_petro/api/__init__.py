@@ -1,0 +1,1 @@
+"""The public functions: one thin file for each command."""

@@ -1,0 +1,123 @@
+"""Score the GP's kernels and the baselines on wells that they have not seen."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bayes_petro.api.options import Data, Options
+from bayes_petro.errors import InputError
+from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
+from bayes_petro.evaluation.comparison import Comparison
+from bayes_petro.execution.jobs import Failure, Progress, Runner, Store
+from bayes_petro.execution.provenance import fingerprint, run_record
+from bayes_petro.execution.threads import one_thread
+from bayes_petro.io.writers.atomic import atomic_path, refuse_overwriting
+from bayes_petro.io.writers.csv_file import write_csv
+from bayes_petro.io.writers.out_paths import check_folder
+from bayes_petro.wells.plugs import Plugs, Target
+from bayes_petro.wells.study import Study
+
+TABLES = ("scores", "predictions", "loo", "differences", "importance", "zones")
+_FILES = (*(f"{name}.csv" for name in TABLES), "run.json", "report.html")
+
+
+def compare(
+    data: Data,
+    *,
+    test: str | Sequence[str] = (),
+    baselines: bool = True,
+    out: str | os.PathLike | None = None,
+    jobs: int | None = None,
+    dask: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Comparison:
+    """Hold out the `test` wells together, or else each well in turn, and score every model on them.
+
+    With `out`, the tables and the report are written there, and an interrupted run goes on from its finished
+    fits. `options` are those of `Options`.
+    """
+    settings = Options(**options)
+    study, plugs = settings.load(data)
+    wells = tuple(dict.fromkeys(map(study.resolve_well, [test] if isinstance(test, str) else test)))
+    plans, warnings = _plans(study, plugs, settings, wells, baselines)
+    record = run_record(settings.settings(plugs) | {"test": wells, "baselines": baselines}, study.files)
+
+    store = None
+    if out is not None:
+        out = Path(out)
+        refuse_overwriting([out / name for name in _FILES], study.files)
+        check_folder(out)
+        out.mkdir(parents=True, exist_ok=True)
+        arrays = [
+            v
+            for plan in plans
+            for v in [*vars(plan.plugs).values(), plan.porosity]
+            if isinstance(v, np.ndarray)
+        ]
+        store = Store(out / ".unfinished", fingerprint(record["settings"], arrays))
+
+    every = [job for plan in plans for job in plan.jobs()]
+    with Runner(jobs, dask, progress) as runner:
+        results = dict(zip((job.label for job in every), runner.run(every, "Fitting", store), strict=True))
+    failures = [f"{each.label}: {each.message}" for each in results.values() if isinstance(each, Failure)]
+    with one_thread():
+        targets = {
+            plan.plugs.target: found for plan in plans if (found := plan.assemble(results)) is not None
+        }
+    if not targets:
+        raise RuntimeError(f"No GP could be fitted. {failures[0]}")
+
+    comparison = Comparison(study, targets, record, warnings, failures, store.reused if store else 0)
+    if out is not None and store is not None:
+        _write(comparison, out)
+        if not failures:
+            store.clear()
+    return comparison
+
+
+def _plans(
+    study: Study, plugs: dict[Target, Plugs], options: Options, test: tuple[str, ...], baselines: bool
+) -> tuple[list[Plan], list[str]]:
+    """A plan for each target that can be scored, and a warning for whatever cannot."""
+    inputs = next(iter(plugs.values())).inputs
+    porosity = plugs.get("porosity")
+    if porosity is None and "porosity" in study.targets():
+        with suppress(InputError):  # only the poroperm baseline wants it
+            porosity = study.plugs("porosity", inputs)
+    if any(well.name == "all" for well in study.cored()):
+        raise InputError(
+            'A well is named "all", which scores.csv keeps for its pooled rows. Rename the well.'
+        )
+    plans, warnings, refusals = [], [], []
+    for target, each in plugs.items():
+        lacking = [well for well in test if well not in each.well]
+        if lacking:
+            warnings.append(f"No plug in {', '.join(lacking)} has {target} and all of {', '.join(inputs)}.")
+        if not test or len(lacking) < len(test):
+            try:
+                plans.append(Plan(options, each, porosity, test, baselines))
+                warnings += plans[-1].warnings
+            except TooFewToTest as error:
+                refusals.append(error)
+                warnings.append(f"{target.capitalize()} is not scored. {error}")
+    if refusals and (options.targets or not plans):
+        raise refusals[0]
+    if not plans:
+        raise InputError(f"{warnings[0]} Name a cored well with --test, or other logs with --inputs.")
+    return plans, warnings
+
+
+def _write(comparison: Comparison, out: Path) -> None:
+    from bayes_petro.report.comparison.page import write_comparison_report
+
+    for name in TABLES:
+        write_csv(comparison.table(name), out / f"{name}.csv")
+    with atomic_path(out / "run.json") as scratch:
+        scratch.write_text(json.dumps(comparison.record, indent=2) + "\n")
+    write_comparison_report(comparison, out / "report.html")

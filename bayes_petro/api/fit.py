@@ -1,0 +1,78 @@
+"""Fit the model that `compare` scores as `gp` to all cored wells."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bayes_petro.api.options import Data, Options
+from bayes_petro.evaluation.choice import choose_kernel
+from bayes_petro.execution.jobs import Progress, Runner
+from bayes_petro.execution.provenance import run_record
+from bayes_petro.execution.threads import one_thread
+from bayes_petro.inference.fit import fit_gp, sample
+from bayes_petro.io.writers.atomic import refuse_overwriting
+from bayes_petro.io.writers.out_paths import check_model_file
+from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.limits import check_training
+from bayes_petro.model.model_file import save_model
+from bayes_petro.model.realisations import residual_coupling
+from bayes_petro.model.spec import Sampling
+from bayes_petro.wells.plugs import Target
+
+
+def fit(
+    data: Data,
+    *,
+    out: str | os.PathLike | None = None,
+    jobs: int | None = None,
+    dask: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> FieldModel:
+    """Fit each target to every cored well, and save the model to `out` if that is given.
+
+    The kernel is chosen from wells or depth blocks left out at the mode. Kernels that are named are all kept
+    in the model; otherwise only the chosen one is. `options` are those of `Options`.
+    """
+    settings = Options(**options)
+    study, plugs = settings.load(data)
+    if out is not None:
+        refuse_overwriting([Path(out)], study.files)
+        check_model_file(Path(out))
+    specs, sampling = settings.specs, settings.sampling
+    for each in plugs.values():
+        check_training(specs[0], each, sampling)
+
+    with Runner(jobs, dask, progress) as runner, one_thread():
+        searches = [
+            (spec, each, replace(sampling, method="map")) for each in plugs.values() for spec in specs
+        ]
+        modes: list[FittedGP] = runner.starmap("Fitting")(fit_gp, searches)
+        fits: dict[Target, tuple[FittedGP, ...]] = {}
+        for target in plugs:
+            candidates = [fitted for fitted in modes if fitted.design.plugs.target == target]
+            chosen = choose_kernel(candidates)
+            kept = [chosen, *(other for other in candidates if other is not chosen and settings.kernels)]
+            fits[target] = tuple(_finish(runner, fitted, sampling) for fitted in kept)
+        coupling = residual_coupling(*(each[0] for each in fits.values())) if len(fits) == 2 else 0.0
+
+    record = run_record(settings.settings(plugs), study.files) | {
+        "basis": {t: {w.name: w.core.basis.get(t, "") for w in study.cored(t) if w.core} for t in plugs},
+        "account": {
+            target: study.account(target, each.inputs).to_dict("records") for target, each in plugs.items()
+        },
+        "notes": [{"level": note.level, "text": str(note)} for note in study.notes],
+    }
+    model = FieldModel(fits, coupling, record)
+    if out is not None:
+        save_model(model, Path(out))
+    return model
+
+
+def _finish(runner: Runner, fitted: FittedGP, sampling: Sampling) -> FittedGP:
+    if sampling.method == "map":
+        return fitted
+    stage = f"Sampling {fitted.design.plugs.target} ({fitted.design.spec.kernel})"
+    return sample(fitted, sampling, runner.starmap(stage))

@@ -1,0 +1,1 @@
+"""A fitted model on wells: which wells, cored or new, their curves and their zones."""

@@ -1,0 +1,110 @@
+"""Lay a well's zones over its logs: which samples to draw, how thick each is, and what is not covered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayes_petro.apply.flags import MISSING, OUTSIDE
+from bayes_petro.apply.input_wells import Subject
+from bayes_petro.errors import InputError
+from bayes_petro.wells.units import METRES, canonical_unit
+from bayes_petro.wells.well import Top, Well
+from bayes_petro.wells.zone_layout import overlap, sample_bounds, vertical_depth, zones_between
+
+_STEEPEST = 1.02  # TVD over measured depth, with room for rounding
+
+
+@dataclass(frozen=True)
+class ZonePlan:
+    """One well's zones.
+
+    Attributes:
+        rows: (m,) the well's rows that have every input and lie in some zone, by depth.
+        weights: for each zone, its slice of `rows` and their thickness in it, in the well's unit.
+        facts: for each zone, the columns of the zone table that need no draws.
+    """
+
+    rows: np.ndarray
+    weights: list[tuple[slice, np.ndarray]]
+    facts: list[dict[str, Any]]
+
+
+def plan_zones(subject: Subject, tops: Sequence[Top], *, along_hole: bool) -> ZonePlan:
+    well = subject.well
+    if np.isnan(well.depth).any():
+        raise InputError(f'{well.origin} has no depths, which zones need. Add a column headed "DEPTH (m)".')
+    # Where a depth repeats, its first row with every input stands for it.
+    order = np.lexsort((subject.flag == MISSING, well.depth))
+    depth, first = np.unique(well.depth[order], return_index=True)
+    rows, unit = order[first], "ft" if well.depth_unit in ("ft", "in", "0.1 in") else "m"
+    flag, bounds = subject.flag[rows], sample_bounds(depth)
+    zones = zones_between(tops, depth[-1])
+    overlaps = [overlap(zone, *bounds) for zone in zones]
+    if not any(len(each.upper) for each in overlaps):
+        spans = [
+            f"{min(ends) / METRES[unit]:g} to {max(ends) / METRES[unit]:g} {unit}"
+            for ends in ([top.depth for top in tops], depth)
+        ]
+        raise InputError(
+            f"No zone of well {well.name} reaches its logs: the tops run from {spans[0]}, and {well.origin} "
+            f"from {spans[1]}. Check the depths and their units."
+        )
+    survey = None if along_hole else _survey(well, rows)
+    drawn = np.zeros(len(rows), dtype=bool)
+    for each in overlaps:
+        drawn[each.samples] = flag[each.samples] != MISSING
+    before = np.r_[0, np.cumsum(drawn)]
+
+    weights, facts = [], []
+    for zone, (samples, upper, lower) in zip(zones, overlaps, strict=True):
+        length, pieces, usable = zone.base - zone.top, lower - upper, drawn[samples]
+        thickness, gross, basis = pieces[usable], length, "along hole"
+        if survey is not None:
+            vertical = np.abs(vertical_depth(*survey, lower[usable]) - vertical_depth(*survey, upper[usable]))
+            if len(vertical) and np.isfinite(vertical).all():
+                inside = survey[0][slice(*np.searchsorted(survey[0], [zone.top, zone.base]))]
+                gross = np.abs(np.diff(vertical_depth(*survey, np.r_[zone.top, inside, zone.base]))).sum()
+                thickness, basis = vertical, "TVD"
+        weights.append((slice(before[samples.start], before[samples.stop]), thickness / METRES[unit]))
+        shares = {
+            "outside_share": pieces[flag[samples] == OUTSIDE].sum() / length,
+            "missing_share": pieces[~usable].sum() / length,
+            "unlogged_share": 1 - pieces.sum() / length if len(pieces) else 1.0,
+        }
+        facts.append(
+            {
+                "well": well.name,
+                "zone": zone.name,
+                "top": round(zone.top / METRES[unit], 6),
+                "base": round(zone.base / METRES[unit], 6),
+                "depth_unit": unit,
+                "thickness_basis": basis,
+                "gross_thickness": gross / METRES[unit],
+                "predicted_thickness": thickness.sum() / METRES[unit],
+                **{name: round(float(np.nan_to_num(share)), 9) + 0.0 for name, share in shares.items()},
+            }
+        )
+    return ZonePlan(rows[drawn], weights, facts)
+
+
+def _survey(well: Well, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """Measured and true vertical depths in m, where the well has a TVD curve with readings."""
+    curve = well.curves.get("TVD")
+    if curve is None:
+        return None
+    unit = canonical_unit(curve.unit) if curve.unit else well.depth_unit
+    remedy = "Correct it, name another with --tvd, or give --along-hole."
+    if unit not in METRES or curve.values.ndim != 1:
+        raise InputError(f'{well.origin}: "{curve.source}" is not a depth in m or ft. {remedy}')
+    rows = rows[np.isfinite(curve.values[rows])]
+    if len(rows) < 2:
+        return None
+    depth, tvd = well.depth[rows], curve.values[rows] * METRES[unit]
+    if not 0 < np.ptp(tvd) <= _STEEPEST * np.ptp(depth) + 0.1:
+        raise InputError(
+            f'{well.origin}: "{curve.source}" spans {np.ptp(tvd):.1f} m over {np.ptp(depth):.1f} m of hole, '
+            f"so it is no true vertical depth, or its unit is wrong. {remedy}"
+        )
+    return depth, tvd

@@ -1,0 +1,158 @@
+"""For one target: which jobs a comparison needs, and what their results add up to."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bayes_petro.api.options import Options
+from bayes_petro.baselines.catalogue import available_baselines
+from bayes_petro.errors import InputError
+from bayes_petro.evaluation.choice import choose_kernel
+from bayes_petro.evaluation.compare_jobs import ESTIMATE, FORECAST, Arrays, baseline_job, gp_job, part
+from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
+from bayes_petro.evaluation.folds import Fold, outer_folds
+from bayes_petro.evaluation.forecast import Forecast
+from bayes_petro.evaluation.loo import REPLICATES, leave_out
+from bayes_petro.evaluation.scores import HeldOut, pool
+from bayes_petro.execution.jobs import Failure, Job
+from bayes_petro.model.design import Design
+from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.transforms import TargetScale
+from bayes_petro.wells.pairs import twin_rows
+from bayes_petro.wells.plugs import Plugs
+
+type Results = Mapping[str, Arrays | Failure]  # by job label
+
+
+class TooFewToTest(InputError):
+    """No fold leaves enough plugs of this target to train on. Another target may still be scored."""
+
+
+class Plan:
+    """Making one checks the data, so that bad input is refused before any fit starts.
+
+    Attributes:
+        reference: the fold whose fits are compared by leaving out: the training wells, or all wells.
+        warnings: folds that have too little to train on.
+    """
+
+    def __init__(
+        self, options: Options, plugs: Plugs, porosity: Plugs | None, test: tuple[str, ...], baselines: bool
+    ) -> None:
+        self.plugs, self.sampling = plugs, options.sampling
+        self.kernels = {f"gp-{spec.kernel}": spec for spec in options.specs}
+        self.spec = spec = options.specs[0]
+        self.paper = ModelSpec.paper(
+            log_permeability=spec.log_permeability, log_resistivity=spec.log_resistivity
+        )
+        if test and (left := int((~np.isin(plugs.well, test)).sum())) < MIN_PLUGS:
+            raise TooFewToTest(
+                f"--test leaves {left} plugs with {plugs.target} to train on, and a fit needs {MIN_PLUGS}. "
+                "Leave at least one well with that many."
+            )
+        folds = outer_folds(plugs, test)
+        everything = np.ones(len(plugs), dtype=bool)
+        self.reference = folds[0] if test else Fold("nothing", everything, ~everything)
+        check_training(spec, plugs.take(self.reference.train), self.sampling)
+
+        self.folds: list[Fold] = []
+        self.warnings: list[str] = []
+        for fold in folds:
+            try:
+                check_plugs(plugs.take(fold.train))
+                self.folds.append(fold)
+            except InputError as error:
+                self.warnings.append(f"{fold.name} cannot be held out. {error}")
+        if not self.folds:
+            raise TooFewToTest(
+                f"No test can be made on the {len(plugs)} plugs with {plugs.target}: {self.warnings[0]}"
+            )
+
+        self.porosity = np.full(len(plugs), np.nan)
+        if porosity is not None:
+            twins = twin_rows(plugs, porosity)
+            self.porosity = np.where(twins >= 0, porosity.value[twins], np.nan)
+        paired = min(np.isfinite(self.porosity[fold.train]).sum() for fold in self.folds) >= 10
+        names = available_baselines(plugs.target, plugs.inputs) if baselines else ()
+        self.baselines = [name for name in names if paired or name != "poroperm"]
+        self.rivals = ["paper-gp", *self.baselines] if baselines else []
+
+    def label(self, model: str, fold: Fold) -> str:
+        return f"{model} for {self.plugs.target}, holding out {fold.name}"
+
+    def jobs(self) -> list[Job]:
+        jobs, by_map = [], replace(self.sampling, method="map")
+        for fold in {fold.name: fold for fold in [self.reference, *self.folds]}.values():
+            for name, spec in self.kernels.items():
+                arguments = (spec, self.plugs, fold, self.sampling, fold is self.reference)
+                jobs.append(Job(self.label(name, fold), gp_job, arguments))
+        for fold in self.folds:
+            if self.rivals:
+                jobs.append(
+                    Job(self.label("paper-gp", fold), gp_job, (self.paper, self.plugs, fold, by_map, False))
+                )
+            for name in self.baselines:
+                inputs = (name, self.spec, self.plugs, fold, self.porosity, self.sampling.seed)
+                jobs.append(Job(self.label(name, fold), baseline_job, inputs))
+        return jobs
+
+    def assemble(self, results: Results) -> TargetComparison | None:
+        """None if every kernel failed on the reference fold, or on all the others."""
+        fits = self._fits(results, self.reference)
+        chosen = [
+            choose_kernel(found).name if (found := self._fits(results, fold)) else "" for fold in self.folds
+        ]
+        if not fits or not any(chosen):
+            return None
+        scale = TargetScale.of(self.plugs.target, self.spec)
+        held_out = HeldOut.of(self.plugs, scale, [fold.test for fold in self.folds])
+
+        def scored(names: list[str], method: str) -> ScoredModel:
+            found = [
+                results.get(self.label(name, fold)) for name, fold in zip(names, self.folds, strict=True)
+            ]
+            sound = [each if isinstance(each, dict) else None for each in found]
+            return ScoredModel(
+                forecast=pool(
+                    [Forecast(**part(each, FORECAST)) if each else None for each in sound], held_out
+                ),
+                method=method,
+                details=tuple(str(each["detail"]) if each else "" for each in sound),
+                problems=tuple(str(each["problem"]) if each else "the fit failed" for each in sound),
+            )
+
+        methods = dict.fromkeys(self.kernels, str(self.sampling.method))
+        methods |= {name: "map" if name == "paper-gp" else "baseline" for name in self.rivals}
+        models = {name: scored([name] * len(self.folds), method) for name, method in methods.items()}
+        gp = scored(chosen, self.sampling.method)
+        # Choosing takes a fit of every kernel.
+        seconds = np.sum([models[name].forecast.seconds for name in self.kernels], axis=0)
+        gp = replace(gp, details=tuple(chosen), forecast=replace(gp.forecast, seconds=seconds))
+        shuffled = np.full((len(held_out.fold), 1 + len(self.plugs.inputs)), np.nan)
+        for number, (name, fold) in enumerate(zip(chosen, self.folds, strict=True)):
+            if isinstance(result := results.get(self.label(name, fold)), dict):
+                shuffled[held_out.fold == number] = result["shuffled"]
+        best = choose_kernel(fits)
+        return TargetComparison(
+            plugs=self.plugs,
+            folds=self.folds,
+            held_out=held_out,
+            models={"gp": gp} | models,
+            fits=fits,
+            chosen=best,
+            by_plug=[leave_out(fitted, replicates=REPLICATES * (fitted is best)) for fitted in fits],
+            by_group=[leave_out(fitted, by_group=True, replicates=0) for fitted in fits],
+            shuffled=shuffled,
+            seed=self.sampling.seed,
+        )
+
+    def _fits(self, results: Results, fold: Fold) -> list[FittedGP]:
+        train = self.plugs.take(fold.train)
+        return [
+            FittedGP(Design(spec, train), Estimate.from_arrays(part(found, ESTIMATE)))
+            for name, spec in self.kernels.items()
+            if isinstance(found := results[self.label(name, fold)], dict)
+        ]

@@ -1,0 +1,1 @@
+"""Where and how jobs run: processes, threads, Dask, checkpoints and the record of a run."""

@@ -1,0 +1,1 @@
+"""From bytes to tables: one reader for each file format."""

@@ -1,0 +1,1 @@
+"""From tables to logs, core and tops."""

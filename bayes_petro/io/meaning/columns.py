@@ -1,0 +1,161 @@
+"""Take numbers, depths and units from a sheet's columns, with what the user has said about them."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from bayes_petro.errors import InputError
+from bayes_petro.io.formats.sheet import Column, Sheet
+from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, unexplained
+from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in, words_of
+from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, canonical_unit, choose_unit
+from bayes_petro.wells.well import Note
+
+_SCALE = re.compile(r"(?<![\d.])(10\^?\(?|1e)[-\u2212]\d|[x\u00d7*] ?10", re.IGNORECASE)
+_LEAST_MILLIDARCIES = 1e-9  # far below any shale; a core that is all below it is in m2
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user has said about one well's files, and the list that notes on it go to."""
+
+    well: str
+    notes: list[Note]
+    columns: dict[str, str] = field(default_factory=dict)
+    curves: dict[str, str] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    detection_limit: float | None = None
+
+    def tell(self, text: str) -> None:
+        self.notes.append(Note("info", self.well, text))
+
+    def warn(self, text: str) -> None:
+        self.notes.append(Note("warning", self.well, text))
+
+
+def short(origin: str) -> str:
+    """A sheet's origin without its folders."""
+    file, comma, worksheet = origin.partition(', sheet "')
+    return Path(file).name + comma + worksheet
+
+
+def numbers(sheet: Sheet, column: Column, *, lab_codes: bool = False, any_word: bool = False) -> np.ndarray:
+    """The column's values. Text that is no usual way to write "no value" is refused.
+
+    `any_word` lets every cell without a digit pass, as a lab's remark.
+    """
+    if column.doubt:
+        raise InputError(f"{sheet.origin}, {column.doubt}")
+    if column.text is not None:
+        words = column.words()
+        for row in np.flatnonzero(unexplained(words, lab_codes=lab_codes)):
+            if not any_word or any(character.isdigit() for character in words[row]):
+                word = words[row][:40]
+                raise InputError(
+                    f'{sheet.origin}, line {sheet.lines[row]}: "{word}" under "{column.header}" is not a '
+                    "number. "
+                    f'Correct or empty the cell, or list it in a study file: null = ["{word}"].'
+                )
+    return column.values
+
+
+def depth_column(sheet: Sheet, *kinds: DepthKind) -> Column | None:
+    """The depth column of the earliest of these kinds; among equals, one that states its unit."""
+    found = [
+        (kinds.index(kind), not stated_depth_unit(column), i)
+        for i, column in enumerate(sheet.columns)
+        if (kind := depth_kind(column.header)) in kinds
+        and column.values.ndim == 1
+        and _is_mostly_numbers(column)
+    ]
+    return sheet.columns[min(found)[2]] if found else None
+
+
+def _is_mostly_numbers(column: Column) -> bool:
+    return (
+        np.isfinite(column.values).sum() > unexplained(column.words(), lab_codes=True).sum()
+        if column.text is not None
+        else column.has_numbers()
+    )
+
+
+def stated_depth_unit(column: Column) -> str:
+    unit = canonical_unit(column.unit)
+    return unit if unit in METRES else length_unit_in(column.header)
+
+
+def ask_depth_unit(sheet: Sheet, column: Column, key: str) -> InputError:
+    in_file = (
+        "Put it after the mnemonic, as in DEPT.M"
+        if sheet.is_log
+        else f'Head it "{column.name} (m)" or "{column.name} (ft)"'
+    )
+    return InputError(
+        f'{sheet.origin}: the unit of "{column.header}" is not stated, or is not a length. {in_file}, or '
+        "say so "
+        f'in a study file: units = {{ {key} = "m" }}.'
+    )
+
+
+def _permeability_unit(sheet: Sheet, column: Column, values: np.ndarray) -> str:
+    """The unit, wherever the header has it. Values cannot show a wrong one, so any doubt is refused."""
+    unit, factors = column.unit, QUANTITIES["permeability"].factors
+    if not canonical_unit(unit):
+        among = [w for w in words_of(column.header)[1:] if len(w) > 1 and canonical_unit(w) in factors]
+        unit = among[0] if len(among) == 1 else unit
+    is_scaled = _SCALE.search(column.name if canonical_unit(column.unit) else column.header)
+    positive = values[values > 0]
+    is_tiny = not canonical_unit(unit) and len(positive) and positive.max() < _LEAST_MILLIDARCIES
+    if is_scaled or is_tiny:
+        problem = "has a scale factor that is not understood" if is_scaled else "is too small to be in mD"
+        raise InputError(
+            f'{sheet.origin}: "{column.header}" {problem}. Give one of {", ".join(factors)} in the header, '
+            'or in a study file: units = { permeability = "..." }.'
+        )
+    return unit
+
+
+def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, reading: Reading) -> np.ndarray:
+    """`values` in the standard unit of the quantity `name`."""
+    quantity = QUANTITIES[name]
+    stated = reading.units.get(name)
+    if name == "permeability" and not stated:
+        column = replace(column, unit=_permeability_unit(sheet, column, values))
+    declared = canonical_unit(column.unit)
+    whole = column.whole
+    if whole is not None:
+        whole = (
+            whole[~np.isin(whole, USUAL_NULLS)] if np.isfinite(values).sum() < FEWEST_TO_OVERRULE else None
+        )
+    unit = canonical_unit(stated) if stated else choose_unit(quantity, column.unit, values, whole)
+    if unit is None:
+        problem = (
+            f'is in "{column.unit}", which is not known'
+            if declared != ""
+            else "states no unit, and its values do not settle it"
+        )
+        raise InputError(
+            f'{sheet.origin}: "{column.header}" {problem}. State one of {", ".join(quantity.factors)} in '
+            "the header, as "
+            f'in "{column.name} ({quantity.unit})", or in a study file: units = {{ {name} = '
+            f'"{quantity.unit}" }}.'
+        )
+    place = f'"{column.header}" in {short(sheet.origin)}'
+    if stated or declared == unit or not np.isfinite(values).any():
+        if unit != quantity.unit:
+            reading.tell(f"{place} was converted from {unit} to {quantity.unit}.")
+    elif declared is None and not quantity.typical:
+        reading.warn(f'{place} is in "{column.unit}", which is not known; read as {unit}, the usual one.')
+    elif declared != "":
+        reading.warn(
+            f"{place} is declared as {column.unit}, but its values are those of {unit}; read as {unit}."
+        )
+    elif quantity.typical:
+        reading.tell(f"{place} states no unit; its values are those of {unit}.")
+    else:
+        (reading.warn if name == "permeability" else reading.tell)(
+            f"{place} states no unit; read as {unit}, the usual one."
+        )
+    return values / 100 if unit == "%" else values * quantity.factors[unit]

@@ -1,1 +1,0 @@
-"""T2 mixtures and formulas. Arrays only."""

@@ -1,0 +1,282 @@
+"""The report of `compare`: which sections it has, and what they say."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.evaluation.comparison import Comparison, TargetComparison
+from bayes_petro.evaluation.folds import inner_unit
+from bayes_petro.evaluation.loo import GOOD_K
+from bayes_petro.report.comparison import figures, tables
+from bayes_petro.report.comparison.findings import cautions, findings, held_out_how, model_label, overview
+from bayes_petro.report.data_account import data_blocks, folded, record_blocks
+from bayes_petro.report.fit_checks import predictive_checks, suspects
+from bayes_petro.report.page.html import (
+    Block,
+    Bullets,
+    Caution,
+    Details,
+    Heading,
+    Page,
+    Picture,
+    Section,
+    Table,
+    write_page,
+)
+from bayes_petro.report.page.panels import spaced, thinning_note
+from bayes_petro.report.tracks.core import MOST_LOGS, core_tracks
+from bayes_petro.report.wording import fit_label, listing
+
+MOST_WELLS = 10
+_OPEN_WELLS = 3
+_MODELS = {
+    "gp": "What bayes-petro fit would use: the roughest kernel that is not clearly worse than the best on "
+    "wells or depth blocks left out of the training data. It never sees the test well.",
+    "gp-se": "GP with the squared exponential kernel, the smoothest.",
+    "gp-rq": "GP with the rational quadratic kernel.",
+    "gp-matern52": "GP with the Matérn 5/2 kernel.",
+    "gp-matern32": "GP with the Matérn 3/2 kernel.",
+    "gp-exp": "GP with the exponential kernel, the roughest.",
+    "paper-gp": "The GP of Asante-Okyere et al. (2018): exponential kernel, constant mean, one length scale.",
+    "bpnn": "Neural network with one hidden layer.",
+    "grnn": "Generalised regression network (kernel regression).",
+    "rbfnn": "Radial basis function network.",
+    "linear": "Linear regression on all inputs.",
+    "forest": "Random forest.",
+    "density": "Density porosity, with matrix and fluid calibrated to the training core.",
+    "poroperm": "The core's porosity-permeability line, applied to log porosity.",
+    "timur-coates": "The Timur-Coates formula on NMR curves, calibrated to the training core.",
+    "sdr": "The SDR formula on NMR curves, calibrated to the training core.",
+}
+
+
+def write_comparison_report(comparison: Comparison, path: Path) -> None:
+    """Write the page, and its figures into figures/ beside it."""
+    write_page(comparison_page(comparison), path)
+
+
+def comparison_page(comparison: Comparison) -> Page:
+    results = list(comparison.targets.values())
+
+    def by_target(blocks: Callable[[TargetComparison], list[Block]]) -> list[Block]:
+        return [part for each in results for part in (Heading(each.plugs.target.capitalize()), *blocks(each))]
+
+    wells = max(len(np.unique(result.held_out.plugs.well)) for result in results)
+    how = held_out_how(comparison)
+    if not comparison.record["settings"]["test"]:  # else it may start with a well's name
+        how = how[0].upper() + how[1:]
+    return Page(
+        title=f"{listing(comparison.targets).capitalize()} from logs: a blind test",
+        subtitle=f"{how}.",
+        findings=findings(comparison),
+        warnings=cautions(comparison),
+        sections=[
+            Section("What was compared", _setting(comparison)),
+            Section("Accuracy on held-out core", [_SCORES, *by_target(_accuracy)]),
+            Section("Logs, core and predictions", _tracks(comparison)),
+            Section("Do the intervals hold?", [_INTERVALS, *by_target(_intervals)]),
+            Section("Well by well", by_target(_wells) if wells > 1 else []),
+            Section("Which logs matter", _importance(results)),
+            Section("Kernels", [_leaving_out(results[0]), *by_target(_kernels)]),
+            Section("Predictive checks", by_target(_checks)),
+            Section("Outlying plugs and faulty wells", [_SUSPECTS, *by_target(_suspects)]),
+            Section("The data", data_blocks(comparison)),
+            Section("Record of the run", [*_problems(comparison), *record_blocks(comparison.record)]),
+        ],
+        footer="Beside this page are its scores and predictions as CSV files, and its figures.",
+    )
+
+
+_SCORES = (
+    "Each model's median (Q50) is scored on core that it never saw. R is Pearson's correlation, and bias "
+    "is predicted less measured. CRPS scores the whole predicted distribution; lower is better. Plugs held "
+    "and zones held are the shares of plugs and of 10 m zone means inside the 80% interval. Time covers "
+    "all folds and any search, which for gp is a fit of every kernel."
+)
+_INTERVALS = (
+    "An 80% interval should hold about 80% of held-out plugs. Zone means are the harder test, and the one "
+    "that matters for volumes: plug scatter averages out, while an error that a whole well or bed shares "
+    "does not."
+)
+_SUSPECTS = "These affect training only. A held-out plug or well is always scored, however odd it is."
+
+
+def _setting(comparison: Comparison) -> list[Block]:
+    names = {name for result in comparison.targets.values() for name in result.models}
+    glossary = pd.DataFrame(
+        [row for row in _MODELS.items() if row[0] in names], columns=["Model", "What it is"]
+    )
+    return [
+        Bullets(overview(comparison)),
+        "Scaling, tuning and the choice of kernel used the training plugs alone.",
+        Table(glossary),
+    ]
+
+
+def _crossplots(result: TargetComparison, names: list[str], kind: str) -> Picture:
+    caption = (
+        f"Predicted against measured {result.plugs.target} on held-out plugs, with RMSE in "
+        f"{result.held_out.scale.name}. The line is perfect "
+        f"agreement.{thinning_note(len(result.held_out.plugs))}"
+    )
+    if result.held_out.plugs.censored.any():
+        caption += " As in the scores, a prediction below a well's detection limit stands at the limit."
+    return Picture(f"{result.plugs.target}-{kind}", figures.crossplots(result, names), caption)
+
+
+def _accuracy(result: TargetComparison) -> list[Block]:
+    names, held_out = tables.rival_names(result), result.held_out
+    caption = f"All {len(held_out.plugs):,} held-out plugs, with errors in {held_out.scale.name}."
+    blocks: list[Block] = [Table(tables.score_table(result, names), caption, tables.formats(result), [0])]
+    if len(result.differences):
+        caption = (
+            "Each model against the best baseline (blue), with 90% intervals from a bootstrap over each "
+            f"{held_out.resampled_unit}. Green is clearly better, red clearly worse, and grey too close to "
+            "call. The best baseline is picked with hindsight, which favours it."
+        )
+        blocks.append(Picture(f"{result.plugs.target}-differences", figures.differences(result), caption))
+    return [*blocks, _crossplots(result, names, "crossplots")]
+
+
+def _tracks(comparison: Comparison) -> list[Block]:
+    results = list(comparison.targets.values())
+    ranked = results[0].scores.query("model == 'gp'").iloc[1:].sort_values("rmse")["well"].tolist()
+    cored = list(dict.fromkeys(well for result in results for well in result.plugs.well.tolist()))
+    picked = {ranked[place] for place in spaced(len(ranked), MOST_WELLS)}
+    names = [well for well in cored if well in picked]
+    names = (names + [well for well in cored if well not in ranked])[:MOST_WELLS]
+    text = (
+        "The prediction in a well comes from a model that never saw the core beside it. It is drawn at the "
+        "plugs, and broken where core is missing. A hatched bar cuts out a long stretch without core. Any "
+        "tops are dashed lines."
+    )
+    if len(names) < len(cored):
+        text += (
+            f" Of {len(cored)} wells, {len(names)} are drawn: held-out wells first, spread from the best "
+            f"predicted to the worst for {results[0].plugs.target}."
+        )
+    if len(results[0].plugs.inputs) > MOST_LOGS:
+        text += f" Only the first {MOST_LOGS} inputs are drawn."
+    pictures: list[Block] = []
+    for well in sorted(
+        (w for w in comparison.study.wells if w.name in names), key=lambda w: names.index(w.name)
+    ):
+        having = [result for result in results if well.name in result.plugs.well]
+        # Without depths, the plugs of two targets have no common axis.
+        for group in [having] if np.isfinite(well.depth).any() else [[result] for result in having]:
+            plugs = max(int((result.plugs.well == well.name).sum()) for result in group)
+            caption = f"Well {well.name}: input logs, and core {listing(r.plugs.target for r in group)}."
+            pictures.append(
+                Picture(f"tracks-{well.name}", core_tracks(well, group), caption + thinning_note(plugs))
+            )
+    rest = pictures[_OPEN_WELLS:]
+    return [text, *pictures[:_OPEN_WELLS], *([Details("Tracks of the other wells", rest)] if rest else [])]
+
+
+def _intervals(result: TargetComparison) -> list[Block]:
+    caption = "The share of held-out plugs inside central intervals of each width; the line is the ideal."
+    caption += thinning_note(len(result.held_out.plugs), most=figures.COVERAGE_PLUGS)
+    if len(result.zones):
+        caption += (
+            " Right: each 10 m zone with ten plugs or more, with Q50 and the 80% interval from joint draws."
+        )
+        caption += thinning_note(len(result.zones), "zones", figures.MOST_ZONES)
+    return [Picture(f"{result.plugs.target}-calibration", figures.calibration(result), caption)]
+
+
+def _wells(result: TargetComparison) -> list[Block]:
+    table = tables.well_table(result)
+    caption = (
+        f"{model_label(result, 'gp')} in each held-out well, with errors in {result.held_out.scale.name}."
+    )
+    if best := result.best_baseline("rmse"):
+        wins = int((table["RMSE"] < table["Baseline's RMSE"]).sum())
+        caption += f" The baseline is {best}; gp has the lower RMSE in {wins} of {len(table)}."
+    if "kh ratio" in table:
+        caption += " The kh ratio is predicted over core kh in the well's median 10 m zone."
+    return [folded(Table(table, caption, tables.formats(result)), "Scores by well")]
+
+
+def _importance(results: list[TargetComparison]) -> list[Block]:
+    caption = "With 90% block-bootstrap intervals. Grey logs cannot be told from no effect."
+    if len(results[0].plugs.inputs) > figures.MOST_IMPORTANT:
+        caption += f" Only the first {figures.MOST_IMPORTANT} are drawn."
+    return [
+        "Each log in turn is shuffled among the held-out plugs. The rise in RMSE shows how much this model "
+        "leans on it. Logs that carry the same information share the credit, so a low one may still do "
+        "well alone.",
+        Picture("importance", figures.importance(results), caption),
+    ]
+
+
+def _leaving_out(result: TargetComparison) -> str:
+    unit = inner_unit(result.chosen.design.plugs)
+    return (
+        f"Leaving out a whole {unit} asks how a kernel does away from any core, as in a new well, and that "
+        "decides gp. Leaving out one plug asks how it fills a gap in a cored well, where the neighbours "
+        "give much away. ELPD is the summed log density of the left-out plugs; higher is better. SE is the "
+        "standard error of the difference from the best, and Weight the stacking weight. A difference "
+        "under three standard errors, or under 4, is too close to call."
+    )
+
+
+def _kernels(result: TargetComparison) -> list[Block]:
+    names, target = tables.kernel_names(result), result.plugs.target
+    scores = tables.score_table(result, names).filter(regex="^(?!Against)")
+    caption = f"Each kernel on the held-out plugs, with errors in {result.held_out.scale.name}."
+    blocks: list[Block] = [Table(scores, caption, tables.formats(result))]
+    if len(names) > 1:
+        blocks.append(_crossplots(result, names, "kernel-crossplots"))
+    trained = listing(result.chosen.design.wells)
+    blocks.append(
+        f"Fitted to {trained}, the choice is {fit_label(result.chosen)}."
+        if len(result.fits) > 1
+        else f"Only {fit_label(result.chosen)} was fitted to {trained}, so there was no choice to make."
+    )
+    for title, table in tables.loo_tables(result).items():
+        chosen = np.flatnonzero(table["Kernel"] == fit_label(result.chosen)).tolist()
+        blocks.append(Table(table, f"{title}.", tables.FORMATS, chosen))
+    if (result.loo["max_pareto_k"] > GOOD_K).any():
+        blocks.append(Caution(f"A Pareto k above {GOOD_K} makes that kernel's PSIS-LOO estimate unreliable."))
+    if len(result.fits) > 1:
+        caption = (
+            "Differences with three standard errors. Blue is the best, grey too close to call, and red worse."
+        )
+        blocks.append(Picture(f"{target}-loo", figures.kernel_differences(result), caption))
+    return blocks
+
+
+def _checks(result: TargetComparison) -> list[Block]:
+    place = _chosen_place(result)
+    name = f"{result.plugs.target}-checks"
+    return [predictive_checks(result.chosen, result.by_plug[place], result.by_group[place], name)]
+
+
+def _suspects(result: TargetComparison) -> list[Block]:
+    return suspects(result.chosen, result.by_plug[_chosen_place(result)])
+
+
+def _chosen_place(result: TargetComparison) -> int:
+    return [fitted.name for fitted in result.fits].index(result.chosen.name)
+
+
+def _problems(comparison: Comparison) -> list[Block]:
+    rows = [
+        (target, name, fold.name, problem)
+        for target, result in comparison.targets.items()
+        for name, model in result.models.items()
+        for fold, problem in zip(result.folds, model.problems, strict=True)
+        if problem
+    ]
+    blocks: list[Block] = []
+    if rows:
+        table = pd.DataFrame(rows, columns=["Target", "Model", "Held out", "Problem"])
+        blocks.append(folded(Table(table, "Fits that failed or did not converge."), "Unsound fits"))
+    if comparison.failures:
+        blocks += [
+            "These jobs failed. The same command tries them again and keeps the rest.",
+            Bullets(comparison.failures),
+        ]
+    return blocks

@@ -1,0 +1,1 @@
+"""What `fit` and `diagnose` show."""

@@ -1,0 +1,195 @@
+"""A fitted model in plain words: what `fit` says of it, and the verdict of `diagnose`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, FIRM, SHARED, WEAK, Review
+from bayes_petro.evaluation.folds import inner_unit
+from bayes_petro.evaluation.loo import GOOD_K
+from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
+from bayes_petro.model.field_model import FieldModel
+from bayes_petro.report.wording import (
+    METHODS,
+    calibration,
+    capped,
+    counted,
+    describe_solver,
+    describe_spec,
+    faulty_well_cautions,
+    fit_cautions,
+    fit_label,
+    listing,
+    one_of_each_kind,
+)
+from bayes_petro.wells.study import USED
+
+SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.fromkeys(
+    ("Q10", "Q50", "Q90"), "#.3g"
+)
+
+
+def model_overview(model: FieldModel) -> list[str]:
+    lead = model.gp()
+    lines = [f"Inputs: {', '.join(model.inputs)}.", f"Model: {describe_spec(lead.design.spec)}."]
+    for target, fits in model.fits.items():
+        fitted, design = fits[0], fits[0].design
+        dropped = sum(
+            row["rows"] for row in model.record.get("account", {}).get(target, []) if row["reason"] != USED
+        )
+        counts = {
+            "below the detection limit": design.plugs.censored.sum(),
+            "given less weight as outlying": fitted.outliers.sum(),
+        }
+        plugs = counted(len(design.plugs), "plug") + f" in {listing(design.wells)}"
+        if apart := [f"{count:,} {what}" for what, count in counts.items() if count]:
+            plugs += f" ({'; '.join(apart)})"
+        bases = dict.fromkeys(filter(None, model.record.get("basis", {}).get(target, {}).values()))
+        parts = [
+            f"{target.capitalize()} ({design.scale.name}): {fit_label(fitted)} by {METHODS[fitted.method]}, "
+            f"on {plugs}.",
+            f"{counted(dropped, 'row')} dropped." if dropped else "",
+            f"Core basis: {'; '.join(bases)}." if bases else "",
+            f"Solver: {describe_solver(fitted)}.",
+            f"Also kept: {listing(map(fit_label, fits[1:]))}." if fits[1:] else "",
+        ]
+        lines.append(" ".join(filter(None, parts)))
+    return lines
+
+
+def model_cautions(model: FieldModel) -> list[str]:
+    own = dict.fromkeys(
+        line for fits in model.fits.values() for fitted in fits for line in fit_cautions(fitted)
+    )
+    return [*own, *_data_cautions(model)]
+
+
+def review_label(review: Review) -> str:
+    return f"{review.fitted.name} (unconverged)" if review.problems else review.fitted.name
+
+
+def review_title(review: Review) -> str:
+    return f"{review.fitted.design.plugs.target.capitalize()}, {review_label(review)}"
+
+
+def summary_table(review: Review) -> pd.DataFrame:
+    headings = {"parameter": "Parameter", "q10": "Q10", "q50": "Q50", "q90": "Q90"}
+    if review.fitted.method == "nuts":
+        headings |= {"r_hat": "R-hat", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS"}
+    headings["reading"] = "Reading"
+    return review.summary[list(headings)].rename(columns=headings)
+
+
+def verdict(reviews: Sequence[Review]) -> list[str]:
+    """One sentence on the whole model, then the evidence for each fit that predicts."""
+    used = [review for review in reviews if review.predicts]
+    if unsound := [review.fitted.design.plugs.target for review in used if review.problems]:
+        lines = [f"Do not rely on this model: the fit for {listing(unsound)} did not converge."]
+    elif doubts := [f"{doubt} for {r.fitted.design.plugs.target}" for r in used for doubt in _doubts(r)]:
+        lines = [f"The model converged and can be used, but look at {listing(doubts)}."]
+    else:
+        lines = ["The model converged, and its checks on the training core show nothing amiss."]
+    for review in used:
+        target = review.fitted.design.plugs.target.capitalize()
+        lines += [
+            f"{review_title(review)}: {convergence(review)}",
+            f"{target} intervals: {_left_out(review)}",
+            f"{target} priors: {priors(review)}",
+        ]
+    return [
+        *lines,
+        "These checks use the training core. For accuracy in a new well, run bayes-petro compare.",
+    ]
+
+
+def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
+    unsound = [
+        f"{review_title(review)}: {convergence(review)}"
+        for review in reviews
+        if review.problems and not review.predicts
+    ]
+    faulty = [line for fitted in model.chosen.values() for line in faulty_well_cautions(fitted)]
+    return unsound + faulty + _data_cautions(model)
+
+
+def convergence(review: Review) -> str:
+    sampled = review.fitted.method == "nuts"
+    if review.problems:
+        remedy = (
+            "a higher --max-draws, fewer inputs or firmer priors"
+            if sampled
+            else "more --starts or fewer inputs"
+        )
+        return f"{listing(review.problems)}. Fit again with {remedy}."
+    if not sampled:
+        return "the search for the mode converged. MAP keeps that one point, so there are no chains to check."
+    chains, draws, _ = review.fitted.estimate.theta.shape
+    ess = review.summary[["ess_bulk", "ess_tail"]].min(axis=None)
+    return (
+        f"{chains} chains of {draws:,} draws agree, with R-hat at most {review.summary['r_hat'].max():.3f} "
+        f"(limit {MAX_RHAT}), ESS at least {ess:.0f} (needs {MIN_ESS}) and no divergence."
+    )
+
+
+def priors(review: Review) -> str:
+    def named(reading: str) -> str:
+        names = review.summary.loc[review.summary["reading"] == reading, "parameter"]
+        return listing(dict.fromkeys(names.str.replace(r"\[.*", "", regex=True)))
+
+    sentences = {
+        CONFLICT: "The core pulls {} far from the prior; try a wider --prior.",
+        DATA_LED: "The core decides {}.",
+        SHARED: "Prior and core share the say on {}.",
+        WEAK: "The core says little on {}, so the prior decides.",
+        FIRM: "Sensitivity to the prior is expected for {}, which the model holds firmly by design.",
+    }
+    text = " ".join(text.format(names) for reading, text in sentences.items() if (names := named(reading)))
+    return text[0].lower() + text[1:]
+
+
+def held(review: Review, *, by_group: bool = False) -> float:
+    """The share of left-out plugs inside their 80% interval, but for wells that were set aside."""
+    pit = (review.by_group if by_group else review.by_plug).pit[~review.fitted.set_aside]
+    return float(np.mean(np.abs(pit - 0.5) <= 0.4))
+
+
+def _calibration(review: Review, *, by_group: bool = False) -> str:
+    return calibration(held(review, by_group=by_group), int((~review.fitted.set_aside).sum()))
+
+
+def _left_out(review: Review) -> str:
+    fitted = review.fitted
+    text = (
+        f"80% intervals hold {held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
+        f"{held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}"
+    )
+    widening = fitted.estimate.widening
+    text += f", after a widening of {widening:.2f} that was set on them." if widening >= 1.005 else "."
+    if fitted.method == "nuts":
+        high = _high_k(review)
+        text += (
+            f" Pareto k is above {GOOD_K} at {counted(high, 'plug')}."
+            if high
+            else f" Every Pareto k is below {GOOD_K}."
+        )
+    return text
+
+
+def _doubts(review: Review) -> list[str]:
+    doubts = {
+        "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
+        "the plugs with a high Pareto k": _high_k(review),
+        "the priors": review.summary["reading"].eq(CONFLICT).any(),
+        "the well set aside": review.fitted.faulty_wells,
+    }
+    return [doubt for doubt, raised in doubts.items() if raised]
+
+
+def _high_k(review: Review) -> int:
+    return int((review.by_plug.pareto_k[~review.fitted.set_aside] > GOOD_K).sum())
+
+
+def _data_cautions(model: FieldModel) -> list[str]:
+    notes = [note["text"] for note in model.record.get("notes", []) if note["level"] == "warning"]
+    return capped(one_of_each_kind(notes), 8, "warnings are shown by bayes-petro inspect")

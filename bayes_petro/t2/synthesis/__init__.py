@@ -1,0 +1,1 @@
+"""T2 distributions from ordinary logs, for wells without NMR."""

@@ -1,0 +1,84 @@
+"""A GP from ordinary logs to the principal components of the T2 distribution.
+
+The standardised components share one covariance, so one factorisation predicts them all. Their rotation
+back to bins is linear, which makes the mean the same as that of a GP on each bin; that is how it is computed.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bayes_petro.gp.exact import ExactSolver
+from bayes_petro.gp.solver import Posterior
+from bayes_petro.gp.terms import Rows, Scales
+from bayes_petro.model.spec import Kernel
+from bayes_petro.t2.synthesis.features import Features
+
+KERNEL: Kernel = "exp"
+BAND = 0.8
+
+
+class Synthetic(NamedTuple):
+    """(n, b) amplitudes, and the ends of their 80% band. None is below zero."""
+
+    amplitudes: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+def gp_rows(x: np.ndarray) -> Rows:
+    """Rows with a linear trend. Wells and depths play no part: the model is for wells without NMR."""
+    return Rows(x, np.column_stack([np.ones(len(x)), x]), np.zeros(len(x), dtype=int), np.zeros(len(x)))
+
+
+@dataclass(frozen=True)
+class T2Process:
+    """The GP given (m, d) features `x` and (m, b) `amplitudes`; `noise` is a standardised variance."""
+
+    x: np.ndarray
+    amplitudes: np.ndarray
+    scales: Scales
+    noise: float
+
+    @cached_property
+    def _posterior(self) -> Posterior:
+        solver, count = ExactSolver(KERNEL, gp_rows(self.x)), len(self.x)
+        return solver.condition(self.scales, np.zeros(count), np.full(count, self.noise))
+
+    def predict(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(n, b) mean amplitudes, cut off at zero, and the (n, 1) sd of a standardised component."""
+        rows, centre = gp_rows(x), self.amplitudes.mean(axis=0)
+        mean = centre + self._posterior.regress(rows, self.amplitudes - centre)
+        return np.maximum(mean, 0), np.sqrt(self._posterior.predict(rows).variance + self.noise)[:, None]
+
+
+@dataclass(frozen=True)
+class T2Model:
+    """All that synthesis in another well needs.
+
+    Attributes:
+        inputs, units: the d logs, and `limits` (2, d) the least and the greatest of each in training.
+        times_ms: (b,) the bins' times; their amplitudes are in `unit`.
+        wells: the training wells.
+        band: (b,) half-width of each bin's band in the root of the amplitude, per standard deviation of
+            the process. Errors grow with the amplitude, and the root evens them out.
+    """
+
+    inputs: tuple[str, ...]
+    units: tuple[str, ...]
+    limits: np.ndarray
+    times_ms: np.ndarray
+    unit: str
+    wells: tuple[str, ...]
+    features: Features
+    process: T2Process
+    band: np.ndarray
+
+    def predict(self, x: np.ndarray) -> Synthetic:
+        """The distributions at (n, d) finite features."""
+        mean, sd = self.process.predict(x)
+        root, reach = np.sqrt(mean), self.band * sd
+        low, high = np.maximum(root - reach, 0) ** 2, (root + reach) ** 2
+        return Synthetic(mean, np.minimum(low, mean), np.maximum(high, mean))

@@ -1,0 +1,100 @@
+"""The T2 model as a netCDF file: plain arrays and JSON settings, with a format version."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import h5netcdf
+import numpy as np
+
+from bayes_petro.errors import InputError
+from bayes_petro.gp.terms import Scales
+from bayes_petro.io.writers.atomic import atomic_path
+from bayes_petro.t2.synthesis.features import Features
+from bayes_petro.t2.synthesis.model import T2Model, T2Process
+
+FORMAT, VERSION = "bayes-petro t2 model", 1
+
+_DIMENSIONS = {
+    "times_ms": ("bin",),
+    "band": ("bin",),
+    "limits": ("end", "log"),
+    "knots": ("knot", "log"),
+    "features": ("sample", "log"),
+    "amplitudes": ("sample", "bin"),
+    "lengths": ("log",),
+    "trend_sd": ("basis",),
+    "amplitude": (),
+    "noise": (),
+    "window": (),
+}
+
+
+def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None:
+    """Write the model, whole or not at all. `record` says how it was made, as plain data for JSON."""
+    process = model.process
+    arrays = (
+        vars(model)
+        | vars(model.features)
+        | vars(process)
+        | process.scales._asdict()
+        | {"features": process.x}
+    )
+    settings = {name: getattr(model, name) for name in ("inputs", "units", "unit", "wells")}
+    with atomic_path(path) as scratch, h5netcdf.File(scratch, "w") as file:
+        file.attrs.update(format=FORMAT, format_version=VERSION)
+        file.attrs.update(settings=json.dumps(settings), record=json.dumps(dict(record)))
+        for name, dimensions in _DIMENSIONS.items():
+            values = np.asarray(arrays[name], dtype=float)
+            for dimension, size in zip(dimensions, values.shape, strict=True):
+                if dimension not in file.dimensions:
+                    file.dimensions[dimension] = size
+            # A checksum turns a damaged array into an error, in place of a wrong log.
+            file.create_variable(name, dimensions, data=values, fletcher32=bool(dimensions))
+
+
+def load_t2_model(path: Path) -> T2Model:
+    """Read a model that `t2 compare` saved, in this release or an earlier one."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Give the model.nc that `bayes-petro t2 compare` wrote.")
+    try:
+        with h5netcdf.File(path, "r") as file:
+            if file.attrs.get("format") != FORMAT:
+                raise InputError(
+                    f"{path} is not a T2 model. Give the model.nc that `bayes-petro t2 compare` wrote; "
+                    "a model from `bayes-petro fit` goes to `bayes-petro predict`."
+                )
+            if (version := int(file.attrs["format_version"])) > VERSION:
+                raise InputError(
+                    f"{path} has format version {version}, and this release reads up to {VERSION}. "
+                    "Upgrade bayes-petro."
+                )
+            arrays = {name: np.asarray(file[name][...], dtype=float) for name in _DIMENSIONS}
+            return _assemble(json.loads(file.attrs["settings"]), arrays)
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is no netCDF model file ({error}). Give the model first, then the logs; "
+            "`bayes-petro t2 compare` writes a new model."
+        ) from None
+
+
+def _assemble(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> T2Model:
+    logs, trend = len(settings["inputs"]), arrays["trend_sd"]
+    sized = logs == len(settings["units"]) == len(arrays["lengths"]) == len(trend) - 1
+    if not (sized and all(np.isfinite(values).all() for values in arrays.values())):
+        raise ValueError("its arrays do not fit together")
+    scales = Scales(float(arrays["amplitude"]), arrays["lengths"], 1.0, trend, np.zeros(logs + 1), 0.0, 1.0)
+    return T2Model(
+        inputs=tuple(settings["inputs"]),
+        units=tuple(settings["units"]),
+        limits=arrays["limits"],
+        times_ms=arrays["times_ms"],
+        unit=settings["unit"],
+        wells=tuple(settings["wells"]),
+        features=Features(float(arrays["window"]), arrays["knots"]),
+        process=T2Process(arrays["features"], arrays["amplitudes"], scales, float(arrays["noise"])),
+        band=arrays["band"],
+    )

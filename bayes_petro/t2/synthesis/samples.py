@@ -1,0 +1,106 @@
+"""Join wells' T2 distributions with their ordinary logs, and account for the depths left out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.errors import InputError
+from bayes_petro.t2.bins import T2Log
+from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.study import DEFAULT_COVERAGE, Study
+from bayes_petro.wells.units import QUANTITIES
+from bayes_petro.wells.well import Well
+
+FEWEST_DEPTHS = 50
+MOST_INPUTS = 50
+
+type Logged = Sequence[tuple[Well, T2Log]]
+
+
+def choose_inputs(logged: Logged, names: Sequence[str] | None) -> tuple[str, ...]:
+    """The curves named; by default the usual logs that every well has at 60% or more of its NMR depths."""
+    if names is None:
+        inputs = tuple(name for name in DEFAULT_INPUTS if all(_covers(name, *pair) for pair in logged))
+        if not inputs:
+            raise InputError(
+                f"{logged[0][0].origin}: no log among {', '.join(DEFAULT_INPUTS)} covers 60% of the NMR "
+                "depths in every well. Name curves with --inputs, or give the file of ordinary logs too; "
+                "if its header spells the well otherwise, list both under one [[well]] in a study file."
+            )
+        return inputs
+    inputs = Study(tuple(well for well, _ in logged)).resolve_inputs(names)
+    if len(inputs) > MOST_INPUTS:
+        raise InputError(f"--inputs names {len(inputs)} curves, and the limit is {MOST_INPUTS}.")
+    for well, log in logged:
+        for name in inputs:
+            if well.curve(name).source in log.sources:
+                raise InputError(f"{name} is a T2 bin, so it cannot be an input. Choose ordinary logs.")
+    return inputs
+
+
+def join_logs(logged: Logged, inputs: tuple[str, ...]) -> tuple[T2Samples, pd.DataFrame]:
+    """The depths with a distribution and every input; and each well's rows, by the reason for their fate."""
+    first_well, first = logged[0]
+    units = tuple(first_well.curve(name).unit for name in inputs)
+    parts, account = [], []
+    for well, log in logged:
+        check_units(well, inputs, units)
+        smoothed = np.stack([smoothed_logs(well, inputs, window) for window in WINDOWS], axis=1)
+        amplitudes = np.maximum(log.amplitudes, 0) * _factor(well, log, first_well, first)
+        account += [(well.name, rows.reason, len(rows.lines)) for rows in well.dropped]
+        left = np.ones(len(well.depth), dtype=bool)
+        for reason, rows in {
+            "no T2 distribution": np.isnan(amplitudes[:, 0]),
+            "empty T2 distribution": ~amplitudes.any(axis=1),
+            "an input missing or impossible": np.isnan(smoothed[:, 0, 0]),
+            "used": left.copy(),
+        }.items():
+            kept = np.flatnonzero(left & rows)
+            account += [(well.name, reason, len(kept))] if len(kept) else []
+            left &= ~rows
+        kept = kept[np.argsort(well.depth[kept], kind="stable")]
+        columns = well.depth, well.log_matrix(inputs), smoothed, amplitudes
+        parts.append((np.full(len(kept), well.name), *(column[kept] for column in columns)))
+    name, depth, logs, smoothed, amplitudes = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if len(depth) < FEWEST_DEPTHS:
+        raise InputError(
+            f"{first_well.origin}: only {len(depth)} depths have a T2 distribution and all of "
+            f"{', '.join(inputs)}, and synthesis needs {FEWEST_DEPTHS}. Name fewer logs with --inputs."
+        )
+    samples = T2Samples(
+        name, depth, logs, inputs, units, smoothed, amplitudes, tuple(first.times_ms), first.unit
+    )
+    return samples, pd.DataFrame(account, columns=["well", "reason", "rows"])
+
+
+def check_units(well: Well, inputs: Sequence[str], units: Sequence[str]) -> None:
+    """Raise if one of the well's inputs is missing, or not in the unit that the model learns it in."""
+    for name, unit in zip(inputs, units, strict=True):
+        own = well.curve(name).unit
+        if own and unit and own.casefold() != unit.casefold():
+            raise InputError(
+                f"{well.origin}: {name} is in {own}, but in {unit} in the training well. Convert it."
+            )
+
+
+def _covers(name: str, well: Well, log: T2Log) -> bool:
+    measured = np.isfinite(log.amplitudes[:, 0])
+    share = float(np.isfinite(well.curves[name].values[measured]).mean()) if name in well.curves else 0.0
+    return share >= DEFAULT_COVERAGE
+
+
+def _factor(well: Well, log: T2Log, first_well: Well, first: T2Log) -> float:
+    """What brings a well's amplitudes to the first well's unit."""
+    pair = f"{well.origin} and {first_well.origin}"
+    if len(log.times_ms) != len(first.times_ms) or not np.allclose(log.times_ms, first.times_ms, rtol=0.02):
+        raise InputError(
+            f"{pair} have different T2 bins. Resample them to the same times, or run them apart."
+        )
+    if log.unit == first.unit:
+        return 1.0
+    if not (log.unit and first.unit):
+        raise InputError(f"{pair}: only one has its T2 bins in a porosity unit. Give --bin-unit if both do.")
+    factors = QUANTITIES["porosity"].factors
+    return factors[log.unit] / factors[first.unit]

@@ -1,0 +1,101 @@
+"""Fit the T2 GP: its scales by MAP on the leading principal components, its bands on left-out depths."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayes_petro.evaluation.folds import well_names
+from bayes_petro.gp.exact import ExactSolver
+from bayes_petro.gp.terms import Scales
+from bayes_petro.inference.density import Density, Likelihood
+from bayes_petro.inference.mode import climb
+from bayes_petro.model.hyperparameters import Hyperparameters
+from bayes_petro.model.likelihood import Sites
+from bayes_petro.model.spec import ModelSpec, Prior
+from bayes_petro.t2.synthesis.features import Features, T2Samples, evenly
+from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process, gp_rows
+from bayes_petro.t2.synthesis.scores import inner_folds
+
+_COMPONENTS = 4
+# NMR is averaged over a metre or two. Nearer depths repeat each other, and would pass for a lack of noise.
+_SPACING = 2.5  # m
+_SCALES_ROWS = (100, 400)
+_MOST_ROWS = 1200
+_NOISE_FACTORS = (1.0, 2.0, 4.0)
+
+# No depth residual: it would explain the beds by their depth, and leave little to logs, which are all that
+# a well without NMR has.
+_SPEC = ModelSpec(
+    kernel=KERNEL,
+    well_terms=False,
+    priors={"amplitude": Prior(1.0, 2.0), "length": Prior(3.0, 1.5), "slope_sd": Prior(0.1, 1.0)},
+)
+
+
+class _SharedDensity(Density):
+    """Components that share their hyperparameters. Each counts by its share of the variance."""
+
+    def __init__(self, x: np.ndarray, components: np.ndarray, shares: np.ndarray) -> None:
+        hyper, solver = Hyperparameters(_SPEC, x.shape[1], has_depth=False), ExactSolver(KERNEL, gp_rows(x))
+        self.parts = [Density(hyper, solver, Sites(y.copy(), np.zeros(len(y)))) for y in components.T]
+        self.shares = shares
+        super().__init__(hyper, solver, self.parts[0].sites)
+
+    def likelihood(self, theta: np.ndarray) -> Likelihood:
+        values, gradients, cavities = zip(*(part.likelihood(theta) for part in self.parts), strict=True)
+        return Likelihood(float(self.shares @ values), self.shares @ gradients, cavities[0])
+
+
+def fit_t2_model(train: T2Samples) -> T2Model:
+    """Everything, from the smoothing to the bands, is learnt from `train`."""
+    features = Features.fit(train)
+    x = features.of(train)
+    spaced = evenly(len(train), int(np.clip(_stretches(train), *_SCALES_ROWS)))
+    scales, noise = _most_probable_scales(x[spaced], train.amplitudes[spaced])
+
+    # Several rows to a stretch share its evidence, so each gets more noise. Beds thicker than a stretch
+    # call for more still; left-out depths say how much.
+    rows = evenly(len(train), _MOST_ROWS)
+    noise *= len(rows) / len(spaced)
+    candidates = [T2Process(x[rows], train.amplitudes[rows], scales, noise * more) for more in _NOISE_FACTORS]
+    folds = inner_folds(train.take(rows))
+    process, (mean, sd) = min(
+        ((each, _left_out(each, folds)) for each in candidates),
+        key=lambda pair: np.sum((pair[1][0] - pair[0].amplitudes) ** 2),
+    )
+    misses = np.abs(np.sqrt(process.amplitudes) - np.sqrt(mean)) / sd
+    return T2Model(
+        inputs=train.inputs,
+        units=train.units,
+        limits=np.array([train.logs.min(axis=0), train.logs.max(axis=0)]),
+        times_ms=np.array(train.times_ms),
+        unit=train.unit,
+        wells=tuple(well_names(train)),
+        features=features,
+        process=process,
+        band=np.quantile(misses, BAND, axis=0),
+    )
+
+
+def _stretches(train: T2Samples) -> float:
+    """How many times the spacing fits into the logged depths; without depths, each row counts."""
+    steps = np.nan_to_num(np.abs(np.diff(train.depth)), nan=_SPACING)
+    return float(np.minimum(steps, _SPACING).sum() / _SPACING)
+
+
+def _left_out(process: T2Process, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`process.predict` at each of its own rows, given those of the other folds."""
+    mean, sd = np.empty_like(process.amplitudes), np.empty((len(folds), 1))
+    for held in (folds == fold for fold in np.unique(folds)):
+        rest = replace(process, x=process.x[~held], amplitudes=process.amplitudes[~held])
+        mean[held], sd[held] = rest.predict(process.x[held])
+    return mean, sd
+
+
+def _most_probable_scales(x: np.ndarray, amplitudes: np.ndarray) -> tuple[Scales, float]:
+    components, sizes, _ = np.linalg.svd(amplitudes - amplitudes.mean(axis=0), full_matrices=False)
+    variances = sizes[:_COMPONENTS] ** 2 + 1e-300
+    density = _SharedDensity(x, components[:, :_COMPONENTS] * np.sqrt(len(x)), variances / variances.sum())
+    hyper = density.hyper
+    guess = np.diag(1 / (0.05 * len(x) + hyper.prior_sd**-2))
+    return hyper.scales(climb(density, hyper.prior_mean, guess, tolerance=0.1).theta)
