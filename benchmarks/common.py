@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bayes_petro.targets import POROSITY
 from bayes_petro.wells.plugs import Plugs
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -41,7 +42,7 @@ def synthetic_plugs(n: int, wells: int = 1, seed: int = 0) -> Plugs:
         logs=logs,
         inputs=("A", "B", "C", "D"),
         units=("",) * 4,
-        target="porosity",
+        target=POROSITY,
         value=0.25 + 0.04 * y,
         censored=np.zeros(n, dtype=bool),
     )

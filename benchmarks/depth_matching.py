@@ -12,7 +12,7 @@ import pandas as pd
 
 from bayes_petro.api.compare import compare
 from bayes_petro.io.load import load_study
-from bayes_petro.wells.plugs import TARGETS
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.sampling import sample_at
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Well

@@ -11,12 +11,13 @@ from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.targets import PERMEABILITY
 
 
 def simulate(seed, solver):
     """Train on four wells and test on four. Tight rock is the fifth that the uncensored fit ranks lowest."""
     plugs, rng = synthetic_plugs(1600, wells=8, seed=seed), np.random.default_rng(seed)
-    plugs = replace(plugs, target="permeability", value=10 ** (25 * (plugs.value - 0.25)))
+    plugs = replace(plugs, target=PERMEABILITY, value=10 ** (25 * (plugs.value - 0.25)))
     train, test = plugs.take(plugs.well < "W4"), plugs.take(plugs.well >= "W4")
     limit = np.quantile(train.value, 0.2)
     low, at_limit = train.value < limit, replace(train, value=np.maximum(train.value, limit))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
@@ -36,7 +37,9 @@ def make_plugs():
         y += noise * rng.normal(size=n)
         value = 0.25 + 0.04 * y if target == "porosity" else 10 ** (1 + y)
         names, depth = np.char.add("W", well.astype(str)), 2000 + 0.3 * np.arange(n)
-        return Plugs(names, depth, logs, ("A", "B", "C"), ("",) * 3, target, value, np.zeros(n, dtype=bool))
+        return Plugs(
+            names, depth, logs, ("A", "B", "C"), ("",) * 3, TARGETS[target], value, np.zeros(n, dtype=bool)
+        )
 
     return make
 

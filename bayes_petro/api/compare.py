@@ -19,7 +19,8 @@ from bayes_petro.execution.threads import one_thread
 from bayes_petro.io.writers.atomic import atomic_path, refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.out_paths import check_folder
-from bayes_petro.wells.plugs import Plugs, Target
+from bayes_petro.targets import POROSITY
+from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
 
 TABLES = ("scores", "predictions", "loo", "differences", "importance", "zones")
@@ -68,7 +69,7 @@ def compare(
     failures = [f"{each.label}: {each.message}" for each in results.values() if isinstance(each, Failure)]
     with one_thread():
         targets = {
-            plan.plugs.target: found for plan in plans if (found := plan.assemble(results)) is not None
+            plan.plugs.target.name: found for plan in plans if (found := plan.assemble(results)) is not None
         }
     if not targets:
         raise RuntimeError(f"No GP could be fitted. {failures[0]}")
@@ -82,14 +83,14 @@ def compare(
 
 
 def _plans(
-    study: Study, plugs: dict[Target, Plugs], options: Options, test: tuple[str, ...], baselines: bool
+    study: Study, plugs: dict[str, Plugs], options: Options, test: tuple[str, ...], baselines: bool
 ) -> tuple[list[Plan], list[str]]:
     """A plan for each target that can be scored, and a warning for whatever cannot."""
     inputs = next(iter(plugs.values())).inputs
-    porosity = plugs.get("porosity")
-    if porosity is None and "porosity" in study.targets():
+    porosity = plugs.get(POROSITY.name)
+    if porosity is None and POROSITY.name in study.targets():
         with suppress(InputError):  # only the poroperm baseline wants it
-            porosity = study.plugs("porosity", inputs)
+            porosity = study.plugs(POROSITY.name, inputs)
     if any(well.name == "all" for well in study.cored()):
         raise InputError(
             'A well is named "all", which scores.csv keeps for its pooled rows. Rename the well.'
@@ -105,7 +106,7 @@ def _plans(
                 warnings += plans[-1].warnings
             except TooFewToTest as error:
                 refusals.append(error)
-                warnings.append(f"{target.capitalize()} is not scored. {error}")
+                warnings.append(f"{each.target.title} is not scored. {error}")
     if refusals and (options.targets or not plans):
         raise refusals[0]
     if not plans:

@@ -19,7 +19,6 @@ from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import save_model
 from bayes_petro.model.realisations import residual_coupling
 from bayes_petro.model.spec import Sampling
-from bayes_petro.wells.plugs import Target
 
 
 def fit(
@@ -50,9 +49,9 @@ def fit(
             (spec, each, replace(sampling, method="map")) for each in plugs.values() for spec in specs
         ]
         modes: list[FittedGP] = runner.starmap("Fitting")(fit_gp, searches)
-        fits: dict[Target, tuple[FittedGP, ...]] = {}
+        fits: dict[str, tuple[FittedGP, ...]] = {}
         for target in plugs:
-            candidates = [fitted for fitted in modes if fitted.design.plugs.target == target]
+            candidates = [fitted for fitted in modes if fitted.target.name == target]
             chosen = choose_kernel(candidates)
             kept = [chosen, *(other for other in candidates if other is not chosen and settings.kernels)]
             fits[target] = tuple(_finish(runner, fitted, sampling) for fitted in kept)
@@ -74,5 +73,5 @@ def fit(
 def _finish(runner: Runner, fitted: FittedGP, sampling: Sampling) -> FittedGP:
     if sampling.method == "map":
         return fitted
-    stage = f"Sampling {fitted.design.plugs.target} ({fitted.design.spec.kernel})"
+    stage = f"Sampling {fitted.target} ({fitted.design.spec.kernel})"
     return sample(fitted, sampling, runner.starmap(stage))

@@ -55,7 +55,7 @@ class Inspection:
         ]
         for well in self.study.wells:
             if well.core is None or well.core.row is None:  # otherwise they are counted with the plugs
-                groups += [(well.name, "logs", rows) for rows in well.dropped]  # type: ignore[misc]
+                groups += [(well.name, "logs", rows) for rows in well.dropped]
         table = [
             (well, target, r.reason, len(r.lines), short(r.file), _spans(r)) for well, target, r in groups
         ]

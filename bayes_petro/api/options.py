@@ -20,7 +20,8 @@ from bayes_petro.model.spec import (
     SolverChoice,
     check_choice,
 )
-from bayes_petro.wells.plugs import TARGETS, Plugs, Target
+from bayes_petro.targets import TARGETS
+from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note
 
@@ -47,7 +48,7 @@ class Options:
         detection_limit: permeability at or below this, in mD, is censored.
     """
 
-    targets: Sequence[Target] = ()
+    targets: Sequence[str] = ()
     inputs: Sequence[str] = ()
     kernels: Sequence[Kernel] = ()
     paper: bool = False
@@ -71,7 +72,7 @@ class Options:
         for name in ("targets", "inputs", "kernels"):
             object.__setattr__(self, name, names(getattr(self, name), lower=name != "inputs"))
         for target in self.targets:
-            check_choice("target", target, TARGETS)
+            check_choice("target", target, tuple(TARGETS))
         _ = self.specs, self.sampling  # refuse a bad setting before any file is read
 
     @property
@@ -88,7 +89,7 @@ class Options:
     def sampling(self) -> Sampling:
         return Sampling(self.method, self.seed, self.starts, self.chains, self.max_draws)
 
-    def load(self, data: Data) -> tuple[Study, dict[Target, Plugs]]:
+    def load(self, data: Data) -> tuple[Study, dict[str, Plugs]]:
         """The study, and the plugs of each target with the same inputs. By default, of those with enough."""
         if isinstance(data, Study):
             study = data
@@ -104,14 +105,14 @@ class Options:
         if self.targets or not enough:
             return study, plugs
         texts = (
-            f"{target.capitalize()} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
+            f"{each.target.title} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
             f"and the data have {len(each)}."
             for target, each in plugs.items()
             if target not in enough
         )
         return replace(study, notes=(*(Note("warning", "", text) for text in texts), *study.notes)), enough
 
-    def settings(self, plugs: dict[Target, Plugs]) -> dict[str, Any]:
+    def settings(self, plugs: dict[str, Plugs]) -> dict[str, Any]:
         """Everything that decides the numbers, with the defaults filled in."""
         model = {name: value for name, value in vars(self.specs[0]).items() if name != "kernel"}
         return {

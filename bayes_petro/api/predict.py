@@ -187,7 +187,7 @@ def _curves(
             first = part * _ROWS_IN_A_JOB
             low, high = max(start, first), min(stop, first + _ROWS_IN_A_JOB)
             values[:, usable[low - start : high - start], :4] = results[part][:, low - first : high - first]
-        targets = list(zip(model.fits, values, strict=True))
+        targets = list(zip(model.targets, values, strict=True))
         yield [
             *(curve for target, own in targets for curve in files.summary_curves(target, own[:, :4])),
             *files.flag_curves(model, subject),

@@ -13,6 +13,7 @@ from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.limits import check_size
 from bayes_petro.model.prediction import predict_moments
+from bayes_petro.targets import Target
 from bayes_petro.wells.plugs import Plugs, Samples
 
 
@@ -50,9 +51,8 @@ class GPRegressor(RegressorMixin, BaseEstimator):
             seed=self.random_state or 0,
         )
         samples = _samples(logs, wells, depth, "training")
-        # Porosity is the target that is not transformed.
         plugs = Plugs(
-            **vars(samples), target="porosity", value=values, censored=np.zeros(len(values), dtype=bool)
+            **vars(samples), target=Target("y"), value=values, censored=np.zeros(len(values), dtype=bool)
         )
         check_size(options.specs[0], plugs, options.sampling)
         with one_thread():

@@ -32,7 +32,7 @@ from bayes_petro.io.writers.out_paths import check_folder
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.realisations import realisations as joint_draws
 from bayes_petro.model.realisations import seconds_to_draw
-from bayes_petro.wells.plugs import Samples, Target
+from bayes_petro.wells.plugs import Samples
 from bayes_petro.wells.well import Note, Top
 from bayes_petro.wells.zone_defaults import DEFAULT_CUTOFFS, ZONE_REALISATIONS
 
@@ -156,7 +156,7 @@ def _fitness_notes(model: FieldModel) -> list[Note]:
             "The model takes neighbouring depths as independent, so zone intervals are too narrow. Fit to "
             "plugs with depths, without --paper or --no-well-terms."
         )
-    if any(design.plugs.target == "permeability" and not design.scale.log for design in designs):
+    if any(design.plugs.target.logarithmic and not design.scale.log for design in designs):
         texts.append(
             "The model has permeability in mD, so draws in tight rock fall to zero or far overshoot. Do not "
             "rely on net figures, kh or mean permeabilities. Fit with --log-permeability."
@@ -199,7 +199,7 @@ class _Picks:
         )
 
 
-def _cutoffs(model: FieldModel, given: dict[Target, float | None]) -> dict[Target, float]:
+def _cutoffs(model: FieldModel, given: dict[str, float | None]) -> dict[str, float]:
     for target, cutoff in given.items():
         if cutoff and target not in model.fits:
             raise InputError(
@@ -215,7 +215,7 @@ def _summarise(
     model: FieldModel,
     samples: Samples,
     weights: list[tuple[slice, np.ndarray]],
-    cutoffs: dict[Target, float],
+    cutoffs: dict[str, float],
     count: int,
     seed: int,
 ) -> pd.DataFrame:
@@ -225,7 +225,7 @@ def _summarise(
     found = [
         zone_quantities(
             weights,
-            {gp.design.plugs.target: gp.design.scale.physical(v) for gp, v in zip(fits, batch, strict=True)},
+            {gp.target.name: gp.design.scale.physical(v) for gp, v in zip(fits, batch, strict=True)},
             cutoffs,
         )
         for batch in (batches if len(samples) else [[np.empty((0, 1))] * len(fits)])

@@ -13,7 +13,6 @@ import numpy as np
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.transforms import model_logs
 from bayes_petro.wells.names import match_well, squeeze
-from bayes_petro.wells.plugs import Target
 from bayes_petro.wells.sampling import sample_at
 
 _PLACEHOLDER = re.compile(
@@ -33,7 +32,7 @@ class Tie:
     """
 
     well: str = ""
-    only: Target | None = None
+    only: str | None = None
     doubt: str = ""
 
     def __str__(self) -> str:

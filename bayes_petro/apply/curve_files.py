@@ -19,10 +19,9 @@ from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import DIGITS, OutputCurve, rounded, write_curves
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.spec import check_choice
-from bayes_petro.wells.plugs import Target
+from bayes_petro.targets import Target
 
 LEVELS = (0.1, 0.5, 0.9)
-_MNEMONICS = {"porosity": ("PHI", "v/v"), "permeability": ("PERM", "mD")}
 _FORMATS = ("las", "csv")
 _NO_FOLDERS = {".txt", ".tsv", ".xls", ".xlsx", ".parquet", ".json", ".dlis", ".nc", ".toml"}
 _LONGEST_STEM = 60  # letters, of up to four bytes each
@@ -30,19 +29,19 @@ _LONGEST_STEM = 60  # letters, of up to four bytes each
 
 def summary_curves(target: Target, values: np.ndarray) -> list[OutputCurve]:
     """From (n, 4) quantiles and the mean, in v/v or mD."""
-    (prefix, unit), name = _MNEMONICS[target], target.capitalize()
     meanings = {"Q10": "10% quantile (low)", "Q50": "median", "Q90": "90% quantile (high)", "MEAN": "mean"}
     return [
-        OutputCurve(f"{prefix}_{suffix}", column, unit, f"{name}, {meaning}")
+        OutputCurve(f"{target.mnemonic}_{suffix}", column, target.unit, f"{target.title}, {meaning}")
         for (suffix, meaning), column in zip(meanings.items(), values.T, strict=True)
-        if (target, suffix) != ("porosity", "MEAN")
+        if target.logarithmic or suffix != "MEAN"
     ]
 
 
 def realisation_curves(target: Target, values: np.ndarray) -> list[OutputCurve]:
-    prefix, unit = _MNEMONICS[target]
     return [
-        OutputCurve(f"{prefix}_R{number}", column, unit, f"{target.capitalize()}, realisation {number}")
+        OutputCurve(
+            f"{target.mnemonic}_R{number}", column, target.unit, f"{target.title}, realisation {number}"
+        )
         for number, column in enumerate(values.T, 1)
     ]
 

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bayes_petro.wells.plugs import Target
-
 
 def zone_quantities(
     zones: Sequence[tuple[slice, np.ndarray]],
-    values: Mapping[Target, np.ndarray],
-    cutoffs: Mapping[Target, float],
+    values: Mapping[str, np.ndarray],
+    cutoffs: Mapping[str, float],
 ) -> dict[str, np.ndarray]:
     """Each quantity (zones, k) from k curves (n, k) of either target or both, in v/v and mD.
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayes_petro.evaluation.folds import depth_intervals
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.wells.blocks import depth_intervals
 
 # Roughest first: it claims the least about rock between and beyond the training plugs.
 _CAUTION = ("exp", "matern32", "matern52", "rq", "se")

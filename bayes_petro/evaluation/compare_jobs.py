@@ -5,13 +5,14 @@ import time
 import numpy as np
 
 from bayes_petro.baselines.catalogue import IN_LOG10_MD, make_baseline
-from bayes_petro.evaluation.folds import Fold, inner_groups
+from bayes_petro.evaluation.folds import Fold
 from bayes_petro.evaluation.forecast import forecast_from_residuals, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.model.transforms import TargetScale, model_logs
+from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs, Samples
 
 type Arrays = dict[str, np.ndarray]

@@ -76,7 +76,7 @@ class Plan:
             twins = twin_rows(plugs, porosity)
             self.porosity = np.where(twins >= 0, porosity.value[twins], np.nan)
         paired = min(np.isfinite(self.porosity[fold.train]).sum() for fold in self.folds) >= 10
-        names = available_baselines(plugs.target, plugs.inputs) if baselines else ()
+        names = available_baselines(plugs.target.name, plugs.inputs) if baselines else ()
         self.baselines = [name for name in names if paired or name != "poroperm"]
         self.rivals = ["paper-gp", *self.baselines] if baselines else []
 

@@ -12,7 +12,7 @@ from bayes_petro.evaluation.forecast import Q10, Q50, Q90, Forecast, zone_means
 from bayes_petro.evaluation.loo import LeftOut, compare_kernels
 from bayes_petro.evaluation.scores import HeldOut, within
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.wells.plugs import Plugs, Target
+from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
 
 
@@ -166,7 +166,7 @@ class Comparison:
     """
 
     study: Study
-    targets: dict[Target, TargetComparison]
+    targets: dict[str, TargetComparison]
     record: dict[str, Any]
     warnings: list[str]
     failures: list[str]

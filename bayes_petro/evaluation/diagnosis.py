@@ -102,7 +102,7 @@ class Diagnosis:
         parts = []
         for review in self.reviews:
             fitted = review.fitted
-            about = {"target": fitted.design.plugs.target, "model": fitted.name, "method": fitted.method}
+            about = {"target": fitted.target.name, "model": fitted.name, "method": fitted.method}
             about_rows = pd.DataFrame(about | {"converged": not review.problems}, index=review.summary.index)
             parts.append(about_rows.join(review.summary))
         return pd.concat(parts, ignore_index=True)

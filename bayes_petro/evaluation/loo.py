@@ -14,8 +14,8 @@ import pandas as pd
 from scipy.special import logsumexp, ndtr
 
 from bayes_petro.evaluation.choice import block_error, too_close_to_call
-from bayes_petro.evaluation.folds import depth_intervals, inner_unit
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.wells.blocks import depth_intervals, inner_unit
 
 GOOD_K = 0.7
 REPLICATES = 30

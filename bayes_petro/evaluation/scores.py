@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from bayes_petro.evaluation.folds import depth_intervals, scoring_zones, well_names
+from bayes_petro.evaluation.folds import scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Q10, Q50, Q90, Forecast, scoring_floor, zone_means
 from bayes_petro.model.transforms import TargetScale
+from bayes_petro.wells.blocks import depth_intervals, well_names
 from bayes_petro.wells.plugs import Plugs
 
 _RESAMPLES = 1000

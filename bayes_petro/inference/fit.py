@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.evaluation.folds import inner_groups
 from bayes_petro.inference.density import Density
 from bayes_petro.inference.mode import find_mode
 from bayes_petro.model.calibration import calibrate
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs
 
 # Calls a function with each tuple of arguments, perhaps in parallel, and returns the results in order.

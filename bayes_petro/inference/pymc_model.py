@@ -78,7 +78,7 @@ def pymc_model(fitted: FittedGP) -> pm.Model:
             for name, span in hyper.free.items()
         ]
         pm.CustomDist(
-            design.plugs.target,
+            design.plugs.target.name,
             pt.log(pt.concatenate([pt.atleast_1d(variable) for variable in variables])),
             np.zeros(len(rows)),
             logp=log_density,

@@ -15,6 +15,7 @@ from bayes_petro.io.meaning.columns import Reading, numbers
 from bayes_petro.io.meaning.core import candidates
 from bayes_petro.io.meaning.tops import read_tops, tops_of
 from bayes_petro.io.study_file import WellEntry, read_study_file
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.conditioning import (
     correct_for_stress,
     exclude_bad_hole,
@@ -23,7 +24,6 @@ from bayes_petro.wells.conditioning import (
 )
 from bayes_petro.wells.matching import match_core
 from bayes_petro.wells.names import match_well, well_key
-from bayes_petro.wells.plugs import TARGETS
 from bayes_petro.wells.well import Dropped, Note, Well
 
 

@@ -33,7 +33,7 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
         return dataset({name: ((*DRAWS, "log")[: part.ndim], part) for name, part in parts})
 
     def by_plug(values: np.ndarray, **attrs: str) -> xr.Dataset:
-        return dataset({plugs.target: ((*DRAWS, "plug"), values.astype(np.float32), attrs)})
+        return dataset({plugs.target.name: ((*DRAWS, "plug"), values.astype(np.float32), attrs)})
 
     log_prior = hyper.log_prior(found.theta)[0]
     stats = found.stats | {"log_marginal_likelihood": found.stats["lp"] - log_prior.sum(axis=-1)}
@@ -46,7 +46,7 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
         "log_likelihood": by_plug(fitted.log_likelihood()),
         "log_prior": by_hyperparameter(log_prior - found.theta),
         "observed_data": dataset(
-            {plugs.target: ("plug", design.scale.forward(plugs.value), {"units": units})}
+            {plugs.target.name: ("plug", design.scale.forward(plugs.value), {"units": units})}
         ),
         "posterior_predictive": by_plug(design.scale.possible(replicates), units=units),
         "constant_data": dataset(
@@ -54,7 +54,7 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
                 "well": ("plug", plugs.well.astype(object)),
                 "depth": ("plug", plugs.depth, {"units": "m"}),
                 "logs": (("plug", "log"), plugs.logs),
-                "value": ("plug", plugs.value, {"units": "v/v" if plugs.target == "porosity" else "mD"}),
+                "value": ("plug", plugs.value, {"units": plugs.target.unit}),
                 "censored": ("plug", plugs.censored),
             }
         ),

@@ -5,7 +5,7 @@ from typing import Any
 
 from bayes_petro.errors import InputError
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.wells.plugs import Target
+from bayes_petro.targets import Target
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,18 @@ class FieldModel:
         record: settings, seed, versions, input checksums, and each core's basis under "basis".
     """
 
-    fits: dict[Target, tuple[FittedGP, ...]]
+    fits: dict[str, tuple[FittedGP, ...]]
     coupling: float
     record: dict[str, Any]
 
     @property
-    def chosen(self) -> dict[Target, FittedGP]:
+    def chosen(self) -> dict[str, FittedGP]:
         """The fit that predicts each target."""
         return {target: fits[0] for target, fits in self.fits.items()}
+
+    @property
+    def targets(self) -> list[Target]:
+        return [fitted.target for fitted in self.chosen.values()]
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -39,11 +43,14 @@ class FieldModel:
     def converged(self) -> bool:
         return all(fitted.converged for fitted in self.chosen.values())
 
-    def gp(self, target: Target | None = None, kernel: str | None = None) -> FittedGP:
+    def gp(self, target: str | None = None, kernel: str | None = None) -> FittedGP:
         """One fit: by default the first target's, with the kernel that predicts."""
         every = [fitted for fits in self.fits.values() for fitted in fits]
         for fitted in every:
-            if target in (None, fitted.design.plugs.target) and kernel in (None, fitted.design.spec.kernel):
+            if target in (None, fitted.target.name) and kernel in (
+                None,
+                fitted.design.spec.kernel,
+            ):
                 return fitted
-        held = ", ".join(f"{fitted.design.plugs.target} ({fitted.design.spec.kernel})" for fitted in every)
+        held = ", ".join(f"{fitted.target} ({fitted.design.spec.kernel})" for fitted in every)
         raise InputError(f"The model has no such fit. It holds {held}.")

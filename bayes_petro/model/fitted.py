@@ -12,6 +12,7 @@ from bayes_petro.model.calibration import Shape, widened
 from bayes_petro.model.design import Design
 from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
 from bayes_petro.model.spec import Method
+from bayes_petro.targets import Target
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class FittedGP:
     @property
     def name(self) -> str:
         return f"gp-{self.design.spec.kernel}"
+
+    @property
+    def target(self) -> Target:
+        return self.design.plugs.target
 
     @property
     def method(self) -> Method:
@@ -153,7 +158,7 @@ class FittedGP:
     @property
     def faulty_wells(self) -> list[FaultyWell]:
         plugs = self.design.plugs
-        curves = (*plugs.inputs, plugs.target)
+        curves = (*plugs.inputs, plugs.target.name)
         return [FaultyWell(self.design.wells[f.group], curves[f.column], f.ratio) for f in self.design.faults]
 
     @property

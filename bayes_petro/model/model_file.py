@@ -16,7 +16,8 @@ from bayes_petro.model.design import Design
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec
-from bayes_petro.wells.plugs import Plugs, Target
+from bayes_petro.targets import TARGETS
+from bayes_petro.wells.plugs import Plugs
 
 FORMAT = "bayes-petro model"
 FORMAT_VERSION = 1
@@ -46,7 +47,7 @@ def save_model(model: FieldModel, path: Path | str) -> None:
         entries.append(
             {
                 "prefix": prefix,
-                "target": plugs.target,
+                "target": plugs.target.name,
                 "spec": asdict(fitted.design.spec),
                 "stats": list(found.stats),
                 "scalars": {name: getattr(found, name) for name in _ESTIMATE_SCALARS},
@@ -92,9 +93,10 @@ def _read(tree: xr.DataTree, path: Path) -> FieldModel:
         raise InputError(
             f"{path} is damaged: it does not match its checksum. Restore it, or run `fit` again."
         )
-    fits: dict[Target, tuple[FittedGP, ...]] = {}
+    fits: dict[str, tuple[FittedGP, ...]] = {}
     for fitted in every:
-        fits[fitted.design.plugs.target] = (*fits.get(fitted.design.plugs.target, ()), fitted)
+        name = fitted.target.name
+        fits[name] = (*fits.get(name, ()), fitted)
     return FieldModel(fits, settings["coupling"], settings["record"])
 
 
@@ -105,7 +107,10 @@ def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]
     columns = read("constant_data", "well", "depth", "logs", "value", "censored")
     columns["well"] = columns["well"].astype(str)
     plugs = Plugs(
-        **columns, inputs=tuple(settings["inputs"]), units=tuple(settings["units"]), target=entry["target"]
+        **columns,
+        inputs=tuple(settings["inputs"]),
+        units=tuple(settings["units"]),
+        target=TARGETS[entry["target"]],
     )
     stats = read("sample_stats", *entry["stats"])
     estimate = Estimate(**read("estimate", *_ESTIMATE_DIMS), **entry["scalars"], stats=stats)

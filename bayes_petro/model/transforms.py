@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from bayes_petro.model.spec import ModelSpec
-from bayes_petro.wells.plugs import Samples, Target
+from bayes_petro.targets import Target
+from bayes_petro.wells.plugs import Samples
 
-_LEAST_PERMEABILITY = 1e-9  # mD
 _LINEAR_RANGE = 3.0  # standard deviations
 
 
@@ -21,24 +21,22 @@ class TargetScale:
 
     @classmethod
     def of(cls, target: Target, spec: ModelSpec) -> Self:
-        return cls(target, target == "permeability" and spec.log_permeability)
+        return cls(target, target.logarithmic and spec.log_permeability)
 
     @property
     def name(self) -> str:
-        return "v/v" if self.target == "porosity" else "log10 mD" if self.log else "mD"
+        return f"log10 {self.target.unit}" if self.log else self.target.unit
 
     def forward(self, values: np.ndarray) -> np.ndarray:
         return np.log10(values) if self.log else np.asarray(values, dtype=float)
 
     def physical(self, values: np.ndarray) -> np.ndarray:
-        """In v/v or mD."""
+        """In the target's unit."""
         return np.exp(np.log(10) * values) if self.log else values
 
     def possible(self, values: np.ndarray) -> np.ndarray:
         """Move what no rock could measure to the nearest value that it could."""
-        if self.target == "porosity":
-            return np.clip(values, 0.0, 1.0)
-        return np.maximum(values, self.forward(np.array(_LEAST_PERMEABILITY)))
+        return np.clip(values, *self.forward(np.array(self.target.bounds)))
 
 
 def model_logs(samples: Samples, spec: ModelSpec) -> np.ndarray:

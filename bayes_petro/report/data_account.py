@@ -81,7 +81,7 @@ def _statistics(comparison: Comparison) -> list[Block]:
             continue
         fullest = max(cores, key=len)
         series = list(zip(fullest.inputs, fullest.units, fullest.logs.T, strict=True))
-        series += [(c.target.capitalize(), "v/v" if c.target == "porosity" else "mD", c.value) for c in cores]
+        series += [(c.target.title, c.target.unit, c.value) for c in cores]
         rows = [
             [name, unit, len(values), *(float(f(values)) for f in (np.min, np.max, np.mean, np.std))]
             for name, unit, values in series

@@ -7,15 +7,15 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from bayes_petro.evaluation.folds import inner_unit
 from bayes_petro.evaluation.forecast import scoring_floor
 from bayes_petro.evaluation.loo import LeftOut
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.report.comparison.figures import coverage_axes
 from bayes_petro.report.page.html import Block, Caution, Picture, Table
-from bayes_petro.report.page.panels import padded, panel_grid, unit_of
+from bayes_petro.report.page.panels import padded, panel_grid
 from bayes_petro.report.page.style import BLUE, INK, ORANGE, SKY, styled
 from bayes_petro.report.wording import counted, fit_cautions, fit_label
+from bayes_petro.wells.blocks import inner_unit
 
 _MOST_LISTED = 30
 _GRID = np.linspace(0, 1, 101)
@@ -55,7 +55,7 @@ def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Fig
     observed = design.scale.forward(design.plugs.value[kept])
     distributions(replicated, observed, np.maximum(by_plug.replicates[:, kept], floor), "replicates")
     replicated.set(
-        title="Replicated and observed", xlabel=f"{design.plugs.target.capitalize()} ({design.scale.name})"
+        title="Replicated and observed", xlabel=f"{design.plugs.target.title} ({design.scale.name})"
     )
     return figure
 
@@ -86,8 +86,8 @@ def plug_table(fitted: FittedGP, by_plug: LeftOut, rows: np.ndarray) -> pd.DataF
     columns = {
         "Well": plugs.well,
         "Depth (m)": plugs.depth,
-        f"Core ({unit_of(scale)})": plugs.value,
-        f"Expected ({unit_of(scale)})": scale.physical(scale.possible(by_plug.mean[rows])),
+        f"Core ({scale.target.unit})": plugs.value,
+        f"Expected ({scale.target.unit})": scale.physical(scale.possible(by_plug.mean[rows])),
         "Residual (sd)": residuals(fitted, by_plug)[rows].round(1),
     }
     return pd.DataFrame(columns | ({"Below limit": plugs.censored} if plugs.censored.any() else {}))

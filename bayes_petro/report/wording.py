@@ -81,13 +81,13 @@ def describe_solver(fitted: FittedGP) -> str:
 
 def fit_cautions(fitted: FittedGP) -> list[str]:
     """That the fit did not converge, and which wells it set aside."""
-    unsound = f"{fitted.name} for {fitted.design.plugs.target} did not converge: {fitted.estimate.problem}."
+    unsound = f"{fitted.name} for {fitted.target} did not converge: {fitted.estimate.problem}."
     return ([] if fitted.converged else [unsound]) + faulty_well_cautions(fitted)
 
 
 def faulty_well_cautions(fitted: FittedGP) -> list[str]:
     return [
-        f"Well {fault.well} was set aside in training for {fitted.design.plugs.target}: its {fault.curve} "
+        f"Well {fault.well} was set aside in training for {fitted.target}: its {fault.curve} "
         f"disagrees with its other curves {fault.ratio:.1f} times as much as in the other wells. Check that "
         "curve, and the core."
         for fault in fitted.faulty_wells

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
-from bayes_petro.evaluation.folds import Fold, well_names
+from bayes_petro.evaluation.folds import Fold
 from bayes_petro.execution.jobs import Failure, Job, Progress, Runner
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.io.writers.atomic import refuse_overwriting
@@ -24,6 +24,7 @@ from bayes_petro.t2.synthesis.model_file import save_t2_model
 from bayes_petro.t2.synthesis.samples import choose_inputs, join_logs
 from bayes_petro.t2.synthesis.scores import coverage_by_bin, inner_folds, split_folds, synthesis_scores
 from bayes_petro.t2.synthesis.training import fit_t2_model
+from bayes_petro.wells.blocks import well_names
 from bayes_petro.wells.well import Note
 
 MODELS = ("gp", "forest", "mlp-bins", "mlp-parameters", "mean")

@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from bayes_petro.wells.names import squeeze
-from bayes_petro.wells.plugs import Target
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
 
 
@@ -125,7 +124,7 @@ def _either(*tables: dict[str, str]) -> str:
 
 
 _K_PART, _PHI_PART = _either(_FLUIDS, _DIRECTIONS), _either(_DIRECTIONS, _METHODS)
-_STEMS: dict[Target, re.Pattern[str]] = {
+_STEMS: dict[str, re.Pattern[str]] = {
     "permeability": re.compile(
         rf"(c|core|plug)?(h|v|air|gas)?(permeability|perme?a?b?|k)({_K_PART})?({_K_PART})?(core|c)?(?:md)?\d?"
     ),
@@ -158,7 +157,7 @@ class Measure:
         clear: every word is understood, and it is not the usual name of an interpreted curve.
     """
 
-    target: Target
+    target: str
     method: str
     direction: str
     stress: str
@@ -206,7 +205,7 @@ def measure_of(name: str, unit: str = "", description: str = "") -> Measure | No
     return None
 
 
-def describe(target: Target, words: set[str], description: str = "", *, from_core: bool = False) -> Measure:
+def describe(target: str, words: set[str], description: str = "", *, from_core: bool = False) -> Measure:
     """The basis that a header's words state; whole words of the description fill what they leave open."""
     described = {word for word in words_of(description) if len(word) > 2}
 

@@ -1,12 +1,11 @@
 """Core plugs with the logs at their depths: what every model is fitted to."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
-Target = Literal["porosity", "permeability"]
-TARGETS: tuple[Target, ...] = ("porosity", "permeability")
+from bayes_petro.targets import Target
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Plugs(Samples):
     """Samples with one measured target.
 
     Attributes:
-        value: (n,) porosity in v/v, or permeability in mD and above zero.
+        value: (n,) in the target's unit; above zero if it is logarithmic.
         censored: (n,) True where `value` is a detection limit and the truth lies below it.
     """
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.names import match_well, squeeze
-from bayes_petro.wells.plugs import TARGETS, Plugs, Target
+from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.well import Dropped, Note, Well
 
 DEFAULT_COVERAGE = 0.6
@@ -25,7 +26,7 @@ class Study:
     files: tuple[Path, ...] = ()
     notes: tuple[Note, ...] = ()
 
-    def cored(self, target: Target | None = None) -> list[Well]:
+    def cored(self, target: str | None = None) -> list[Well]:
         """The wells with a measurement of the target, or of either target."""
         wanted = TARGETS if target is None else (target,)
         return [
@@ -34,7 +35,7 @@ class Study:
             if well.core is not None and any(np.isfinite(well.core.values(t)).any() for t in wanted)
         ]
 
-    def targets(self) -> tuple[Target, ...]:
+    def targets(self) -> tuple[str, ...]:
         """The targets that some well has measurements of."""
         return tuple(target for target in TARGETS if self.cored(target))
 
@@ -81,7 +82,7 @@ class Study:
         found = self.resolve_well(name)
         return next(well for well in self.wells if well.name == found)
 
-    def plugs(self, target: Target, inputs: Sequence[str]) -> Plugs:
+    def plugs(self, target: str, inputs: Sequence[str]) -> Plugs:
         """Every plug with the target and all inputs: wells in file order, by depth within a well."""
         wells = self.cored(target)
         if not wells:
@@ -96,7 +97,7 @@ class Study:
             core, logs = well.core, well.logs_at_plugs(inputs)
             rows = np.flatnonzero(_reasons(well, target, inputs, logs) == USED)
             rows = rows[np.argsort(core.depth[rows], kind="stable")]
-            censored = core.censored[rows] & (target == "permeability")
+            censored = core.censored[rows] & TARGETS[target].logarithmic
             name = np.full(len(rows), well.name)
             parts.append((name, core.depth[rows], logs[rows], core.values(target)[rows], censored))
         name, depth, logs, value, censored = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -112,9 +113,9 @@ class Study:
                     "be learned from it. Check the column, or leave it out with --inputs."
                 )
         units = tuple(_common_unit(wells, curve) for curve in inputs)
-        return Plugs(name, depth, logs, tuple(inputs), units, target, value, censored)
+        return Plugs(name, depth, logs, tuple(inputs), units, TARGETS[target], value, censored)
 
-    def rows_by_reason(self, target: Target, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
+    def rows_by_reason(self, target: str, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
         """(well, rows) for the rows used (reason "used") and for each reason that drops some."""
         groups = []
         for well in self.wells:
@@ -136,7 +137,7 @@ class Study:
             groups += [(well.name, rows) for rows in unread]
         return groups
 
-    def account(self, target: Target, inputs: Sequence[str]) -> pd.DataFrame:
+    def account(self, target: str, inputs: Sequence[str]) -> pd.DataFrame:
         """Columns well, reason, rows: the rows used (reason "used") and every row dropped."""
         counts = [(well, rows.reason, len(rows.lines)) for well, rows in self.rows_by_reason(target, inputs)]
         table = pd.DataFrame(counts, columns=["well", "reason", "rows"])
@@ -161,7 +162,7 @@ def _usual_logs(well: Well) -> list[str]:
     ]
 
 
-def _reasons(well: Well, target: Target, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
+def _reasons(well: Well, target: str, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
     assert well.core is not None
     reasons = np.full(len(well.core), USED, dtype=object)
     for name, readings in reversed(list(zip(inputs, logs.T, strict=True))):

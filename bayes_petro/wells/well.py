@@ -9,7 +9,6 @@ import numpy as np
 from bayes_petro.errors import InputError
 from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.names import squeeze
-from bayes_petro.wells.plugs import Target
 from bayes_petro.wells.sampling import sample_at
 
 
@@ -110,9 +109,9 @@ class Core:
     permeability: np.ndarray
     censored: np.ndarray
     run: np.ndarray
-    basis: dict[Target, str]
-    source: dict[Target, str]
-    missing: dict[Target, np.ndarray]
+    basis: dict[str, str]
+    source: dict[str, str]
+    missing: dict[str, np.ndarray]
     file: np.ndarray
     line: np.ndarray
     row: np.ndarray | None = None
@@ -122,7 +121,7 @@ class Core:
     def __len__(self) -> int:
         return len(self.depth)
 
-    def values(self, target: Target) -> np.ndarray:
+    def values(self, target: str) -> np.ndarray:
         return self.porosity if target == "porosity" else self.permeability
 
 

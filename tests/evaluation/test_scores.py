@@ -5,17 +5,18 @@ import pytest
 from scipy.stats import norm, pearsonr
 
 from bayes_petro.evaluation.choice import choose_kernel
-from bayes_petro.evaluation.folds import GAP, inner_groups, outer_folds, scoring_zones
+from bayes_petro.evaluation.folds import GAP, outer_folds, scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Forecast
 from bayes_petro.evaluation.loo import compare_kernels, leave_out
 from bayes_petro.evaluation.scores import HeldOut
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.model.transforms import TargetScale
+from bayes_petro.wells.blocks import inner_groups
 
 
 def normal_forecast(plugs, mean, sd):
-    held_out = HeldOut.of(plugs, TargetScale("permeability", log=True), [np.ones(len(plugs), dtype=bool)])
+    held_out = HeldOut.of(plugs, TargetScale(plugs.target, log=True), [np.ones(len(plugs), dtype=bool)])
     unknown = np.full((len(held_out.zones), 3), np.nan)
     return held_out, Forecast(mean[:, None] + sd * norm.ppf(LEVELS), unknown, unknown, np.zeros(1))
 

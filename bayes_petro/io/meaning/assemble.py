@@ -19,12 +19,12 @@ from bayes_petro.io.meaning.core import (
     read_core,
 )
 from bayes_petro.io.meaning.logs import log_depths, read_logs
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
-from bayes_petro.wells.plugs import TARGETS, Target
 from bayes_petro.wells.well import Core, Note, Well
 
-Offer = dict[Target, list[Candidate]]
+Offer = dict[str, list[Candidate]]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from bayes_petro.io.meaning.columns import (
     stated_depth_unit,
     to_standard,
 )
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import (
     RUN_HEADERS,
     Measure,
@@ -30,17 +31,16 @@ from bayes_petro.wells.core_columns import (
     words_of,
 )
 from bayes_petro.wells.mnemonics import standard_name
-from bayes_petro.wells.plugs import TARGETS, Target
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
 from bayes_petro.wells.well import Core, Dropped
 
 Candidate = tuple[Measure, Column]
-Choice = dict[Target, Candidate]
+Choice = dict[str, Candidate]
 
 
-def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> dict[Target, list[Candidate]]:
+def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> dict[str, list[Candidate]]:
     """The columns that could be each target, best first. Beside logs, a header must leave no doubt."""
-    found: dict[Target, list[Candidate]] = {target: [] for target in TARGETS}
+    found: dict[str, list[Candidate]] = {target: [] for target in TARGETS}
     has_spectral_gamma = sheet.first_named(("TH", "THOR", "U", "URAN")) is not None
     for column in sheet.columns:
         measure = measure_of(column.name, column.unit, column.description)
@@ -84,7 +84,7 @@ def _is_continuous(values: np.ndarray) -> bool:
     return len(present) > 1 and bool(np.mean(np.diff(present) == 1) > 0.9)
 
 
-def choose(offers: Sequence[dict[Target, list[Candidate]]]) -> list[Choice]:
+def choose(offers: Sequence[dict[str, list[Candidate]]]) -> list[Choice]:
     """Each sheet's best column for each target, on a basis that all the sheets share if there is one."""
     choices: list[Choice] = [{} for _ in offers]
     for target in TARGETS:
@@ -107,7 +107,7 @@ def choose(offers: Sequence[dict[Target, list[Candidate]]]) -> list[Choice]:
     return choices
 
 
-def announce(sheet: Sheet, offer: dict[Target, list[Candidate]], choice: Choice, reading: Reading) -> None:
+def announce(sheet: Sheet, offer: dict[str, list[Candidate]], choice: Choice, reading: Reading) -> None:
     for target, (measure, column) in choice.items():
         others = [(m, c) for m, c in offer[target] if c is not column and c.has_numbers()]
         text = f'{target} is "{column.header}" in {short(sheet.origin)} (basis: {measure.basis})'

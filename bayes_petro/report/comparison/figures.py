@@ -16,7 +16,7 @@ from bayes_petro.evaluation.forecast import LEVELS, Q50
 from bayes_petro.evaluation.scores import HeldOut
 from bayes_petro.report.comparison.findings import model_label, pooled_scores
 from bayes_petro.report.comparison.tables import loo_tables
-from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced, unit_of
+from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import (
     BAND,
     BLUE,
@@ -88,8 +88,8 @@ def crossplots(result: TargetComparison, names: Sequence[str]) -> Figure:
         axes.tick_params(
             which="both", labelleft=index % columns == 0, labelbottom=index + columns >= len(names)
         )
-    figure.supxlabel(f"Core {scale.target} ({unit_of(scale)})", y=0.08 / figure.get_figheight())
-    figure.supylabel(f"Predicted ({unit_of(scale)})", x=0.06 / width)
+    figure.supxlabel(f"Core {scale.target} ({scale.target.unit})", y=0.08 / figure.get_figheight())
+    figure.supylabel(f"Predicted ({scale.target.unit})", x=0.06 / width)
     keys = [
         Line2D([], [], marker="o", ls="", color=colour(i), label=f" {w[:20]}") for i, w in enumerate(groups)
     ]
@@ -145,7 +145,7 @@ def importance(results: Sequence[TargetComparison]) -> Figure:
             axes, rows[["rmse_rise", "low", "high"]].to_numpy(), [log[:14] for log in rows["log"]], colours
         )
         axes.xaxis.set_major_formatter(_signed_percent)
-        title = f"{result.plugs.target.capitalize()}, {model_label(result, 'gp')}"
+        title = f"{result.plugs.target.title}, {model_label(result, 'gp')}"
         axes.set(title=title, xlabel="Rise in RMSE when the log is shuffled")
     return figure
 
@@ -186,7 +186,7 @@ def coverage_axes(axes: Axes, title: str) -> None:
 
 
 def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:
-    log = result.plugs.target == "permeability"
+    log = result.plugs.target.logarithmic
     if log:
         logarithmic(axes, "xy", 6)
     limits = padded(

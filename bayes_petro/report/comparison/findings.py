@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
-from bayes_petro.evaluation.folds import well_names
 from bayes_petro.evaluation.scores import within
 from bayes_petro.report.page.table_text import format_number
 from bayes_petro.report.wording import (
@@ -21,6 +20,8 @@ from bayes_petro.report.wording import (
     listing,
     one_of_each_kind,
 )
+from bayes_petro.targets import PERMEABILITY
+from bayes_petro.wells.blocks import well_names
 from bayes_petro.wells.study import Study
 
 _LEAST_ZONES = 5
@@ -84,10 +85,10 @@ def overview(comparison: Comparison) -> list[str]:
 
 def findings(comparison: Comparison) -> list[str]:
     lines = [SYNTHETIC] if is_synthetic(comparison.study) else []
-    for target, result in comparison.targets.items():
-        lines.append(f"{target.capitalize()}: {_accuracy(result)}")
-        lines.append(f"{target.capitalize()} intervals: {_intervals(result)}")
-        if target == "permeability":
+    for result in comparison.targets.values():
+        lines.append(f"{result.plugs.target.title}: {_accuracy(result)}")
+        lines.append(f"{result.plugs.target.title} intervals: {_intervals(result)}")
+        if result.plugs.target == PERMEABILITY:
             lines += _flow_capacity(result)
     lines.append("Logs that matter: " + " ".join(map(_importance, comparison.targets.values())))
     lines.append("Kernel of gp: " + " ".join(map(_kernel, comparison.targets.values())))

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
-from bayes_petro.evaluation.folds import inner_unit
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.report.comparison import figures, tables
 from bayes_petro.report.comparison.findings import cautions, findings, held_out_how, model_label, overview
@@ -28,6 +27,7 @@ from bayes_petro.report.page.html import (
 from bayes_petro.report.page.panels import spaced, thinning_note
 from bayes_petro.report.tracks.core import MOST_LOGS, core_tracks
 from bayes_petro.report.wording import fit_label, listing
+from bayes_petro.wells.blocks import inner_unit
 
 MOST_WELLS = 10
 _OPEN_WELLS = 3
@@ -61,7 +61,7 @@ def comparison_page(comparison: Comparison) -> Page:
     results = list(comparison.targets.values())
 
     def by_target(blocks: Callable[[TargetComparison], list[Block]]) -> list[Block]:
-        return [part for each in results for part in (Heading(each.plugs.target.capitalize()), *blocks(each))]
+        return [part for each in results for part in (Heading(each.plugs.target.title), *blocks(each))]
 
     wells = max(len(np.unique(result.held_out.plugs.well)) for result in results)
     how = held_out_how(comparison)
@@ -167,7 +167,7 @@ def _tracks(comparison: Comparison) -> list[Block]:
         # Without depths, the plugs of two targets have no common axis.
         for group in [having] if np.isfinite(well.depth).any() else [[result] for result in having]:
             plugs = max(int((result.plugs.well == well.name).sum()) for result in group)
-            caption = f"Well {well.name}: input logs, and core {listing(r.plugs.target for r in group)}."
+            caption = f"Well {well.name}: input logs, and core {listing(r.plugs.target.name for r in group)}."
             pictures.append(
                 Picture(f"tracks-{well.name}", core_tracks(well, group), caption + thinning_note(plugs))
             )

@@ -8,6 +8,7 @@ import pandas as pd
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.report.comparison.findings import model_label, pooled_scores
 from bayes_petro.report.wording import fit_label
+from bayes_petro.targets import PERMEABILITY
 
 FORMATS = {
     "R": ".3f",
@@ -72,7 +73,7 @@ def well_table(result: TargetComparison) -> pd.DataFrame:
     table = table.rename(columns=_HEADINGS | {"n": "Plugs"})
     if best := result.best_baseline("rmse"):
         table.insert(3, "Baseline's RMSE", by_well(best)["rmse"])
-    if result.plugs.target == "permeability" and len(zones := result.zones):
+    if result.plugs.target == PERMEABILITY and len(zones := result.zones):
         table["kh ratio"] = (zones["q50"] / zones["core"]).groupby(zones["well"]).median()
         table["kh held"] = zones.groupby("well")["inside"].mean()
     labels = [well if sound else f"{well} (unconverged)" for well, sound in own["converged"].items()]

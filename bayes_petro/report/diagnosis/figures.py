@@ -6,12 +6,12 @@ from matplotlib.lines import Line2D
 from scipy.special import ndtri
 
 from bayes_petro.evaluation.diagnosis import SENSITIVE, Review
-from bayes_petro.evaluation.folds import inner_unit
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.report.fit_checks import distributions, residuals
 from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, RED, colour, styled
 from bayes_petro.report.tracks.depth_axis import DepthAxis
+from bayes_petro.wells.blocks import inner_unit
 
 MOST_TRACES = 12
 MOST_PAIRS = 8
@@ -144,7 +144,7 @@ def prior_predictive(review: Review) -> Figure:
     figure, (axes,) = panel_grid(1, 1, 2.1, width=6.4, top=0.15)
     observed = design.scale.forward(design.plugs.value[~review.fitted.set_aside])
     distributions(axes, observed, review.prior_predictive, "drawn from the prior", share=0.6)
-    axes.set_xlabel(f"{design.plugs.target.capitalize()} ({design.scale.name})")
+    axes.set_xlabel(f"{design.plugs.target.title} ({design.scale.name})")
     return figure
 
 

@@ -80,7 +80,7 @@ def _model(model: FieldModel, reviews: list[Review]) -> list[Block]:
 
 
 def _name(review: Review, what: str) -> str:
-    return f"{review.fitted.design.plugs.target}-{review.fitted.design.spec.kernel}-{what}"
+    return f"{review.fitted.target}-{review.fitted.design.spec.kernel}-{what}"
 
 
 def _picture(review: Review, what: str, figure: Figure, caption: str) -> Picture:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, FIRM, SHARED, WEAK, Review
-from bayes_petro.evaluation.folds import inner_unit
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.model.field_model import FieldModel
@@ -23,6 +22,7 @@ from bayes_petro.report.wording import (
     listing,
     one_of_each_kind,
 )
+from bayes_petro.wells.blocks import inner_unit
 from bayes_petro.wells.study import USED
 
 SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.fromkeys(
@@ -47,7 +47,7 @@ def model_overview(model: FieldModel) -> list[str]:
             plugs += f" ({'; '.join(apart)})"
         bases = dict.fromkeys(filter(None, model.record.get("basis", {}).get(target, {}).values()))
         parts = [
-            f"{target.capitalize()} ({design.scale.name}): {fit_label(fitted)} by {METHODS[fitted.method]}, "
+            f"{fitted.target.title} ({design.scale.name}): {fit_label(fitted)} by {METHODS[fitted.method]}, "
             f"on {plugs}.",
             f"{counted(dropped, 'row')} dropped." if dropped else "",
             f"Core basis: {'; '.join(bases)}." if bases else "",
@@ -70,7 +70,7 @@ def review_label(review: Review) -> str:
 
 
 def review_title(review: Review) -> str:
-    return f"{review.fitted.design.plugs.target.capitalize()}, {review_label(review)}"
+    return f"{review.fitted.target.title}, {review_label(review)}"
 
 
 def summary_table(review: Review) -> pd.DataFrame:
@@ -84,14 +84,14 @@ def summary_table(review: Review) -> pd.DataFrame:
 def verdict(reviews: Sequence[Review]) -> list[str]:
     """One sentence on the whole model, then the evidence for each fit that predicts."""
     used = [review for review in reviews if review.predicts]
-    if unsound := [review.fitted.design.plugs.target for review in used if review.problems]:
+    if unsound := [review.fitted.target.name for review in used if review.problems]:
         lines = [f"Do not rely on this model: the fit for {listing(unsound)} did not converge."]
-    elif doubts := [f"{doubt} for {r.fitted.design.plugs.target}" for r in used for doubt in _doubts(r)]:
+    elif doubts := [f"{doubt} for {r.fitted.target}" for r in used for doubt in _doubts(r)]:
         lines = [f"The model converged and can be used, but look at {listing(doubts)}."]
     else:
         lines = ["The model converged, and its checks on the training core show nothing amiss."]
     for review in used:
-        target = review.fitted.design.plugs.target.capitalize()
+        target = review.fitted.target.title
         lines += [
             f"{review_title(review)}: {convergence(review)}",
             f"{target} intervals: {_left_out(review)}",

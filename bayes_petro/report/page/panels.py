@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from bayes_petro.model.transforms import TargetScale
 from bayes_petro.report.page.style import PAGE_WIDTH, new_figure
 
 MOST_POINTS = 2_500
@@ -49,11 +48,6 @@ def logarithmic(axes: Axes, which: str, ticks: int = 5) -> None:
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         getattr(axes, f"{name}axis").set_major_locator(LogLocator(numticks=ticks))
-
-
-def unit_of(scale: TargetScale) -> str:
-    """The unit of the physical values that figures show."""
-    return "v/v" if scale.target == "porosity" else "mD"
 
 
 def padded(values: np.ndarray, *, log: bool = False, share: float = 0.06) -> tuple[float, float]:

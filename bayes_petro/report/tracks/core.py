@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
 from bayes_petro.report.comparison.findings import model_label
-from bayes_petro.report.page.panels import logarithmic, padded, panel_grid, spaced, unit_of
+from bayes_petro.report.page.panels import logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import BAND, BLUE, GREEN, GREY, INK, PAGE_WIDTH, PURPLE, RED, styled
 from bayes_petro.report.tracks.depth_axis import DepthAxis
 from bayes_petro.wells.plugs import Plugs
@@ -122,7 +122,7 @@ def _log_track(
 
 def _core_track(axes: Axes, axis: DepthAxis, result: TargetComparison, core: Plugs) -> bool:
     """Returns whether the well has a held-out prediction."""
-    scale, log = result.held_out.scale, core.target == "permeability"
+    scale, log = result.held_out.scale, core.target.logarithmic
     rows = np.flatnonzero(result.held_out.plugs.well == core.well[0])
     place = _places(result.held_out.plugs.take(rows))
     order = np.argsort(place, kind="stable")[spaced(len(rows))]
@@ -142,7 +142,7 @@ def _core_track(axes: Axes, axis: DepthAxis, result: TargetComparison, core: Plu
     value, depth, censored = core.value[drawn], axis.place(_places(core)[drawn]), core.censored[drawn]
     axes.plot(value[~censored], depth[~censored], **_PLUG)
     axes.plot(value[censored], depth[censored], **_CENSORED)
-    axes.set_xlabel(f"{core.target.capitalize()}\n{unit_of(scale)}", fontsize=8)
+    axes.set_xlabel(f"{core.target.title}\n{scale.target.unit}", fontsize=8)
     return bool(np.isfinite(quantiles).any())
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.evaluation.folds import BLOCKS, Fold, depth_blocks, outer_folds, well_names
+from bayes_petro.evaluation.folds import Fold, outer_folds
 from bayes_petro.t2.mixture import r2_by_depth
+from bayes_petro.wells.blocks import BLOCKS, depth_blocks, well_names
 from bayes_petro.wells.plugs import Samples
 
 BLOCK_LENGTH = 50.0  # m

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes_petro.evaluation.folds import well_names
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.terms import Scales
 from bayes_petro.inference.density import Density, Likelihood
@@ -15,6 +14,7 @@ from bayes_petro.model.spec import ModelSpec, Prior
 from bayes_petro.t2.synthesis.features import Features, T2Samples, evenly
 from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process, gp_rows
 from bayes_petro.t2.synthesis.scores import inner_folds
+from bayes_petro.wells.blocks import well_names
 
 _COMPONENTS = 4
 # NMR is averaged over a metre or two. Nearer depths repeat each other, and would pass for a lack of noise.
