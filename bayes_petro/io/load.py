@@ -1,6 +1,7 @@
 """Load wells from whatever the user has: a study file, log files, tables or a DataFrame."""
 
 import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,19 @@ from bayes_petro.wells.names import well_key
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well
 
-__all__ = ["load_study", "load_wells", "log_files", "study_from_frame"]
+__all__ = ["Data", "load_study", "load_wells", "log_files", "study_from_frame", "study_of"]
+
+type Data = str | os.PathLike | Sequence[str | os.PathLike] | pd.DataFrame | Study
+
+
+def study_of(data: Data, detection_limit: float | None = None) -> Study:
+    """The study in a path, several paths or a DataFrame. A Study is returned as it is."""
+    if isinstance(data, Study):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return study_from_frame(data, detection_limit=detection_limit)
+    paths = [data] if isinstance(data, str | os.PathLike) else data
+    return load_study([Path(path) for path in paths], detection_limit=detection_limit)
 
 
 def load_study(paths: str | Path | Iterable[str | Path], *, detection_limit: float | None = None) -> Study:

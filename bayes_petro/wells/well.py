@@ -11,17 +11,20 @@ from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import sample_at
 
+GUESSED_UNIT = "guessed unit"
+
 
 @dataclass(frozen=True)
 class Note:
     """How something was understood ("info"), or what the user should check ("warning").
 
-    `well` is "" for a note on a whole file or study.
+    `well` is "" for a note on a whole file or study. `kind` is GUESSED_UNIT if a unit was guessed.
     """
 
     level: Literal["info", "warning"]
     well: str
     text: str
+    kind: str = ""
 
     def __str__(self) -> str:
         return f"{self.well}: {self.text}" if self.well else self.text

@@ -11,7 +11,7 @@ from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, unexplained
 from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in, words_of
 from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, canonical_unit, choose_unit
-from bayes_petro.wells.well import Note
+from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 _SCALE = re.compile(r"(?<![\d.])(10\^?\(?|1e)[-\u2212]\d|[x\u00d7*] ?10", re.IGNORECASE)
 _LEAST_MILLIDARCIES = 1e-9  # far below any shale; a core that is all below it is in m2
@@ -33,6 +33,10 @@ class Reading:
 
     def warn(self, text: str) -> None:
         self.notes.append(Note("warning", self.well, text))
+
+    def guess(self, text: str, *, sure: bool = False) -> None:
+        """Say that a unit was not taken from the file or the user. It is a warning unless `sure`."""
+        self.notes.append(Note("info" if sure else "warning", self.well, text, GUESSED_UNIT))
 
 
 def short(origin: str) -> str:
@@ -147,15 +151,13 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
         if unit != quantity.unit:
             reading.tell(f"{place} was converted from {unit} to {quantity.unit}.")
     elif declared is None and not quantity.typical:
-        reading.warn(f'{place} is in "{column.unit}", which is not known; read as {unit}, the usual one.')
+        reading.guess(f'{place} is in "{column.unit}", which is not known; read as {unit}, the usual one.')
     elif declared != "":
-        reading.warn(
+        reading.guess(
             f"{place} is declared as {column.unit}, but its values are those of {unit}; read as {unit}."
         )
     elif quantity.typical:
-        reading.tell(f"{place} states no unit; its values are those of {unit}.")
+        reading.guess(f"{place} states no unit; its values are those of {unit}.", sure=True)
     else:
-        (reading.warn if name == "permeability" else reading.tell)(
-            f"{place} states no unit; read as {unit}, the usual one."
-        )
+        reading.guess(f"{place} states no unit; read as {unit}, the usual one.", sure=name != "permeability")
     return values / 100 if unit == "%" else values * quantity.factors[unit]

@@ -156,7 +156,7 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
         if len(fitting) != 1:
             raise ask_depth_unit(sheet, column, "depth")
         unit = fitting[0]
-        reading.warn(
+        reading.guess(
             f'"{column.header}" in {short(sheet.origin)} states no unit; read as {unit}, as only that puts '
             "the core within the logs."
         )
