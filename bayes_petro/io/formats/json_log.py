@@ -25,8 +25,7 @@ def read_json_log(path: Path) -> list[Sheet]:
     if not logs or not all(map(_is_log, logs)):
         raise InputError(
             f'{path} is not in the JSON Well Log Format, a list of logs that each have "curves" with names '
-            "and "
-            '"data" rows. Save other tables as CSV.'
+            'and "data" rows. Save other tables as CSV.'
         )
     return [_sheet(path, log) for log in logs]
 

@@ -215,20 +215,12 @@ def _apply_nulls(path: Path, columns: list[Column], well: Any, notes: list[Note]
             not_numbers.append(column.header)
             column = replace(column, text=None if windows.all() else np.where(windows, "", column.text))
         cleaned.append(column)
-    if undeclared:
-        notes.append(
-            _warning(
-                path,
-                f"{', '.join(undeclared)} has a null such as -999.25 that the header does not declare; read "
-                "as null",
-            )
-        )
-    if not_numbers:
-        notes.append(
-            _warning(
-                path, f"{', '.join(not_numbers)} has values such as -1.#IND (not a number); read as null"
-            )
-        )
+    for headers, value in (
+        (undeclared, "a null such as -999.25 that the header does not declare"),
+        (not_numbers, "values such as -1.#IND (not a number)"),
+    ):
+        if headers:
+            notes.append(_warning(path, f"{', '.join(headers)} has {value}; read as null"))
     return cleaned
 
 
@@ -242,10 +234,5 @@ def _check_range(path: Path, index: np.ndarray, well: Any, notes: list[Note]) ->
     if starts_elsewhere or min(abs(stop - index[-1]), abs(stop - index[0])) > slack:
         text = f"the header says {start:g} to {stop:g}, but the data run from {index[0]:g} to {index[-1]:g}"
         # Files cut short often keep their STOP; a wrong STRT hints at depths that were changed.
-        notes.append(
-            Note(
-                "warning" if starts_elsewhere else "info",
-                "",
-                f"{path.name}: {text}; the data's depths are used.",
-            )
-        )
+        note = _warning(path, f"{text}; the data's depths are used")
+        notes.append(note if starts_elsewhere else replace(note, level="info"))

@@ -44,8 +44,7 @@ def log_depths(sheet: Sheet, reading: Reading, *, need_unit: bool) -> tuple[Shee
     if sheet.is_log and (not known.any() or (known.sum() > 1 and np.ptp(depth[known]) == 0)):
         raise InputError(
             f'{sheet.origin}: every depth under "{column.header}" is the same or null, so it is not a log '
-            "against "
-            "depth. Export it again with its depths."
+            "against depth. Export it again with its depths."
         )
     unit = _depth_unit(sheet, column, reading, need_unit)
     steps = np.diff(depth[known])
@@ -76,8 +75,7 @@ def _index(sheet: Sheet, reading: Reading) -> Column | None:
     other = depth_column(sheet, "log", "plain", "core")
     raise InputError(
         f'{sheet.origin} is indexed by "{first.header}", which is not a depth. Export it against depth, or '
-        "name "
-        f'the depth curve in a study file: curves = {{ depth = "{other.header if other else "DEPT"}" }}.'
+        f'name the depth curve in a study file: curves = {{ depth = "{other.header if other else "DEPT"}" }}.'
     )
 
 
@@ -105,8 +103,7 @@ def _depth_unit(sheet: Sheet, column: Column, reading: Reading, need_unit: bool)
     else:
         reading.warn(
             f'"{column.header}" in {short(sheet.origin)} states no unit and is read as metres. If it is in '
-            "feet, "
-            f'head it "{column.name} (ft)".'
+            f'feet, head it "{column.name} (ft)".'
         )
     return "m"
 
