@@ -9,16 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.api.options import Data, Options
 from bayes_petro.errors import InputError
+from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
 from bayes_petro.evaluation.comparison import Comparison
-from bayes_petro.execution.jobs import Failure, Progress, Runner, Store
+from bayes_petro.execution.checkpoints import Checkpoints
+from bayes_petro.execution.jobs import Failure, Progress, Runner
 from bayes_petro.execution.provenance import fingerprint, run_record
 from bayes_petro.execution.threads import one_thread
+from bayes_petro.io.load import Data
 from bayes_petro.io.writers.atomic import atomic_path, refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.out_paths import check_folder
+from bayes_petro.model.spec import Options
+from bayes_petro.model.training_data import training_data
 from bayes_petro.targets import POROSITY
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
@@ -41,15 +45,16 @@ def compare(
     """Hold out the `test` wells together, or else each well in turn, and score every model on them.
 
     With `out`, the tables and the report are written there, and an interrupted run goes on from its finished
-    fits. `options` are those of `Options`.
+    fits. `options` are declared in model/spec.py.
     """
-    settings = Options(**options)
-    study, plugs = settings.load(data)
+    settings = Options.of(**options)
+    study, plugs = training_data(data, settings)
     wells = tuple(dict.fromkeys(map(study.resolve_well, [test] if isinstance(test, str) else test)))
     plans, warnings = _plans(study, plugs, settings, wells, baselines)
-    record = run_record(settings.settings(plugs) | {"test": wells, "baselines": baselines}, study.files)
+    chosen = settings.settings(list(plugs), plans[0].plugs.inputs)
+    record = run_record(chosen | {"test": wells, "baselines": baselines}, study.files)
 
-    store = None
+    checkpoints = None
     if out is not None:
         out = Path(out)
         refuse_overwriting([out / name for name in _FILES], study.files)
@@ -61,11 +66,13 @@ def compare(
             for v in [*vars(plan.plugs).values(), plan.porosity]
             if isinstance(v, np.ndarray)
         ]
-        store = Store(out / ".unfinished", fingerprint(record["settings"], arrays))
+        checkpoints = Checkpoints(out / ".unfinished", fingerprint(record["settings"], arrays), FoldResult)
 
     every = [job for plan in plans for job in plan.jobs()]
     with Runner(jobs, dask, progress) as runner:
-        results = dict(zip((job.label for job in every), runner.run(every, "Fitting", store), strict=True))
+        results = dict(
+            zip((job.label for job in every), runner.run(every, "Fitting", checkpoints), strict=True)
+        )
     failures = [f"{each.label}: {each.message}" for each in results.values() if isinstance(each, Failure)]
     with one_thread():
         targets = {
@@ -74,11 +81,13 @@ def compare(
     if not targets:
         raise RuntimeError(f"No GP could be fitted. {failures[0]}")
 
-    comparison = Comparison(study, targets, record, warnings, failures, store.reused if store else 0)
-    if out is not None and store is not None:
+    comparison = Comparison(
+        study, targets, record, warnings, failures, checkpoints.reused if checkpoints else 0
+    )
+    if out is not None and checkpoints is not None:
         _write(comparison, out)
         if not failures:
-            store.clear()
+            checkpoints.clear()
     return comparison
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bayes_petro.api.options import Data, Options
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp, sample
+from bayes_petro.io.load import Data
 from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.out_paths import check_model_file
 from bayes_petro.model.field_model import FieldModel
@@ -18,7 +18,8 @@ from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import save_model
 from bayes_petro.model.realisations import residual_coupling
-from bayes_petro.model.spec import Sampling
+from bayes_petro.model.spec import Options, Sampling
+from bayes_petro.model.training_data import training_data
 
 
 def fit(
@@ -33,14 +34,14 @@ def fit(
     """Fit each target to every cored well, and save the model to `out` if that is given.
 
     The kernel is chosen from wells or depth blocks left out at the mode. Kernels that are named are all kept
-    in the model; otherwise only the chosen one is. `options` are those of `Options`.
+    in the model; otherwise only the chosen one is. `options` are declared in model/spec.py.
     """
-    settings = Options(**options)
-    study, plugs = settings.load(data)
+    settings = Options.of(**options)
+    study, plugs = training_data(data, settings)
     if out is not None:
         refuse_overwriting([Path(out)], study.files)
         check_model_file(Path(out))
-    specs, sampling = settings.specs, settings.sampling
+    specs, sampling, inputs = settings.specs, settings.sampling, next(iter(plugs.values())).inputs
     for each in plugs.values():
         check_training(specs[0], each, sampling)
 
@@ -57,7 +58,7 @@ def fit(
             fits[target] = tuple(_finish(runner, fitted, sampling) for fitted in kept)
         coupling = residual_coupling(*(each[0] for each in fits.values())) if len(fits) == 2 else 0.0
 
-    record = run_record(settings.settings(plugs), study.files) | {
+    record = run_record(settings.settings(list(plugs), inputs), study.files) | {
         "basis": {t: {w.name: w.core.basis.get(t, "") for w in study.cored(t) if w.core} for t in plugs},
         "account": {
             target: study.account(target, each.inputs).to_dict("records") for target, each in plugs.items()

@@ -11,7 +11,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from bayes_petro.api.options import Data
 from bayes_petro.apply import curve_files as files
 from bayes_petro.apply.batches import (
     Model,
@@ -28,6 +27,7 @@ from bayes_petro.apply.input_wells import Subject, Subjects, samples_of
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Failure, Job, Progress
 from bayes_petro.execution.threads import one_thread
+from bayes_petro.io.load import Data
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.io.writers.out_paths import check_folder
 from bayes_petro.model import prediction

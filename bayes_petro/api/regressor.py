@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from bayes_petro.api.options import Options
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.limits import check_size
 from bayes_petro.model.prediction import predict_moments
+from bayes_petro.model.spec import Options
 from bayes_petro.targets import Target
 from bayes_petro.wells.plugs import Plugs, Samples
 
@@ -42,11 +42,11 @@ class GPRegressor(RegressorMixin, BaseEstimator):
     ) -> Self:
         """X is (n, d) and y (n,). `wells` (n,) names each row's well, and `depth` (n,) is in m."""
         logs, values = validate_data(self, X, y, y_numeric=True, dtype=float, ensure_min_samples=2)
-        options = Options(
+        options = Options.of(
             kernels=[self.kernel],
             method=self.method,
             paper=self.paper,
-            priors=self.priors or {},
+            priors=self.priors,
             solver=self.solver,
             seed=self.random_state or 0,
         )

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bayes_petro.api.options import Data
 from bayes_petro.apply.batches import (
     Model,
     check_at_least,
@@ -24,6 +23,7 @@ from bayes_petro.apply.zone_plan import ZonePlan, plan_zones
 from bayes_petro.apply.zone_sums import zone_quantities
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Failure, Job, Progress
+from bayes_petro.io.load import Data
 from bayes_petro.io.meaning.tops import ANY_WELL, read_tops, tops_of
 from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bayes_petro.api.options import Data
 from bayes_petro.apply.cored_or_new import Tie, find_tie
 from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside, training_range
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Failure
-from bayes_petro.io.load import load_wells, log_files, study_from_frame
+from bayes_petro.io.load import Data, load_wells, log_files, study_from_frame
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.wells.plugs import Samples
 from bayes_petro.wells.study import Study

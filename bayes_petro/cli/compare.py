@@ -5,14 +5,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import DataFiles, Example, data_paths, with_model_options, workflow_options
+from bayes_petro.cli.options import (
+    MODEL_OPTIONS,
+    RUNNING,
+    DataFiles,
+    Example,
+    data_paths,
+    passing_on,
+    with_priors,
+)
 from bayes_petro.cli.progress import progress_bars
 
 if TYPE_CHECKING:
     from bayes_petro.evaluation.comparison import Comparison
 
 
-@with_model_options
+@passing_on(**MODEL_OPTIONS, **RUNNING)
 def compare(
     data: DataFiles = None,
     example: Example = False,
@@ -27,7 +35,7 @@ def compare(
     """Score five GP kernels and the baselines on wells that they have not seen."""
     from bayes_petro.api.compare import compare as run
 
-    paths, options = data_paths(data, example), workflow_options(options)
+    paths, options = data_paths(data, example), with_priors(options)
     with progress_bars() as progress:
         comparison = run(paths, test=test or (), baselines=baselines, out=out, progress=progress, **options)
     _show(comparison, out)

@@ -5,11 +5,19 @@ from typing import Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import DataFiles, Example, data_paths, with_model_options, workflow_options
+from bayes_petro.cli.options import (
+    MODEL_OPTIONS,
+    RUNNING,
+    DataFiles,
+    Example,
+    data_paths,
+    passing_on,
+    with_priors,
+)
 from bayes_petro.cli.progress import progress_bars
 
 
-@with_model_options
+@passing_on(**MODEL_OPTIONS, **RUNNING)
 def fit(
     data: DataFiles = None,
     example: Example = False,
@@ -22,7 +30,7 @@ def fit(
     from bayes_petro.report.diagnosis.verdict import model_cautions, model_overview
     from bayes_petro.report.wording import SYNTHETIC
 
-    paths, options = data_paths(data, example), workflow_options(options)
+    paths, options = data_paths(data, example), with_priors(options)
     with progress_bars() as progress:
         model = run(paths, out=out, progress=progress, **options)
     print_list("", ([SYNTHETIC] if example else []) + model_overview(model), bullet="")

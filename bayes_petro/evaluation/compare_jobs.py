@@ -1,46 +1,54 @@
-"""The independent pieces of `compare`. Each returns plain arrays, which an interrupted run can keep."""
+"""The independent pieces of `compare`. An interrupted run keeps the results of those that ended."""
 
 import time
+from dataclasses import dataclass
 
 import numpy as np
 
 from bayes_petro.baselines.catalogue import IN_LOG10_MD, make_baseline
 from bayes_petro.evaluation.folds import Fold
-from bayes_petro.evaluation.forecast import forecast_from_residuals, forecast_gp, scoring_floor
+from bayes_petro.evaluation.forecast import Forecast, forecast_from_residuals, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.model.transforms import TargetScale, model_logs
 from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs, Samples
 
-type Arrays = dict[str, np.ndarray]
-
-FORECAST, ESTIMATE = "forecast.", "estimate."
 _SHUFFLES = 3
 
 
-def part(arrays: Arrays, prefix: str) -> Arrays:
-    return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}
+@dataclass(frozen=True)
+class FoldResult:
+    """One model on one fold.
+
+    Attributes:
+        detail: a GP's solver, or a baseline's setting.
+        forecast: of the test plugs, if the fold has any.
+        estimate, shuffled: a GP's fit, and its `_shuffled_errors` on any test plugs.
+    """
+
+    detail: str
+    forecast: Forecast | None = None
+    estimate: Estimate | None = None
+    shuffled: np.ndarray | None = None
+
+    @property
+    def problem(self) -> str:
+        return self.estimate.problem if self.estimate else ""
 
 
-def _prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    return {prefix + name: values for name, values in arrays.items()}
-
-
-def gp_job(spec: ModelSpec, plugs: Plugs, fold: Fold, sampling: Sampling, keep_draws: bool) -> Arrays:
+def gp_job(spec: ModelSpec, plugs: Plugs, fold: Fold, sampling: Sampling, keep_draws: bool) -> FoldResult:
     """Fit to the fold's training plugs, and forecast its test plugs if it has any."""
     fitted = fit_gp(spec, plugs.take(fold.train), sampling)
-    result = {"detail": np.array(fitted.solver_name), "problem": np.array(fitted.estimate.problem)}
-    if fold.test.any():
-        test = plugs.take(fold.test)
-        result |= _prefixed(FORECAST, vars(forecast_gp(fitted, test, sampling.seed)))
-        result["shuffled"] = _shuffled_errors(fitted, test, sampling.seed)
-    estimate = fitted.estimate.to_arrays()
-    if not keep_draws:  # these are draws by plugs, and the choice of kernel does without them
-        estimate |= {name: estimate[name][:1, :1].copy() for name in ("plug_mean", "plug_variance")}
-    return result | _prefixed(ESTIMATE, estimate)
+    # The choice of kernel does without the draws by plugs.
+    estimate = fitted.estimate if keep_draws else fitted.estimate.without_plug_draws()
+    if not fold.test.any():
+        return FoldResult(fitted.solver_name, estimate=estimate)
+    test = plugs.take(fold.test)
+    forecast = forecast_gp(fitted, test, sampling.seed)
+    return FoldResult(fitted.solver_name, forecast, estimate, _shuffled_errors(fitted, test, sampling.seed))
 
 
 def _shuffled_errors(fitted: FittedGP, test: Plugs, seed: int) -> np.ndarray:
@@ -59,7 +67,7 @@ def _shuffled_errors(fitted: FittedGP, test: Plugs, seed: int) -> np.ndarray:
 
 def baseline_job(
     name: str, spec: ModelSpec, plugs: Plugs, fold: Fold, porosity: np.ndarray, seed: int
-) -> Arrays:
+) -> FoldResult:
     """Tune and fit a baseline on the training plugs, and forecast the test plugs.
 
     `porosity` (n,) is each plug's core porosity, or NaN. A censored plug stands at its limit.
@@ -77,7 +85,4 @@ def baseline_job(
     forecast = forecast_from_residuals(
         point, scale.forward(train.value) - left_out, train, test, scale, seconds
     )
-    return _prefixed(FORECAST, vars(forecast)) | {
-        "detail": np.array(str(estimator.setting_)),
-        "problem": np.array(""),
-    }
+    return FoldResult(str(estimator.setting_), forecast)

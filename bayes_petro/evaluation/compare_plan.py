@@ -5,26 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes_petro.api.options import Options
 from bayes_petro.baselines.catalogue import available_baselines
 from bayes_petro.errors import InputError
 from bayes_petro.evaluation.choice import choose_kernel
-from bayes_petro.evaluation.compare_jobs import ESTIMATE, FORECAST, Arrays, baseline_job, gp_job, part
+from bayes_petro.evaluation.compare_jobs import FoldResult, baseline_job, gp_job
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.folds import Fold, outer_folds
-from bayes_petro.evaluation.forecast import Forecast
 from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.execution.jobs import Failure, Job
 from bayes_petro.model.design import Design
-from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
-from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.spec import ModelSpec, Options
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.pairs import twin_rows
 from bayes_petro.wells.plugs import Plugs
 
-type Results = Mapping[str, Arrays | Failure]  # by job label
+type Results = Mapping[str, FoldResult | Failure]  # by job label
 
 
 class TooFewToTest(InputError):
@@ -44,7 +42,7 @@ class Plan:
     ) -> None:
         self.plugs, self.sampling = plugs, options.sampling
         self.kernels = {f"gp-{spec.kernel}": spec for spec in options.specs}
-        self.spec = spec = options.specs[0]
+        self.spec = spec = options.spec
         self.paper = ModelSpec.paper(
             log_permeability=spec.log_permeability, log_resistivity=spec.log_resistivity
         )
@@ -114,14 +112,12 @@ class Plan:
             found = [
                 results.get(self.label(name, fold)) for name, fold in zip(names, self.folds, strict=True)
             ]
-            sound = [each if isinstance(each, dict) else None for each in found]
+            sound = [each if isinstance(each, FoldResult) else None for each in found]
             return ScoredModel(
-                forecast=pool(
-                    [Forecast(**part(each, FORECAST)) if each else None for each in sound], held_out
-                ),
+                forecast=pool([each.forecast if each else None for each in sound], held_out),
                 method=method,
-                details=tuple(str(each["detail"]) if each else "" for each in sound),
-                problems=tuple(str(each["problem"]) if each else "the fit failed" for each in sound),
+                details=tuple(each.detail if each else "" for each in sound),
+                problems=tuple(each.problem if each else "the fit failed" for each in sound),
             )
 
         methods = dict.fromkeys(self.kernels, str(self.sampling.method))
@@ -133,8 +129,8 @@ class Plan:
         gp = replace(gp, details=tuple(chosen), forecast=replace(gp.forecast, seconds=seconds))
         shuffled = np.full((len(held_out.fold), 1 + len(self.plugs.inputs)), np.nan)
         for number, (name, fold) in enumerate(zip(chosen, self.folds, strict=True)):
-            if isinstance(result := results.get(self.label(name, fold)), dict):
-                shuffled[held_out.fold == number] = result["shuffled"]
+            if isinstance(result := results.get(self.label(name, fold)), FoldResult):
+                shuffled[held_out.fold == number] = result.shuffled
         best = choose_kernel(fits)
         return TargetComparison(
             plugs=self.plugs,
@@ -152,7 +148,7 @@ class Plan:
     def _fits(self, results: Results, fold: Fold) -> list[FittedGP]:
         train = self.plugs.take(fold.train)
         return [
-            FittedGP(Design(spec, train), Estimate.from_arrays(part(found, ESTIMATE)))
+            FittedGP(Design(spec, train), found.estimate)
             for name, spec in self.kernels.items()
-            if isinstance(found := results[self.label(name, fold)], dict)
+            if isinstance(found := results[self.label(name, fold)], FoldResult) and found.estimate
         ]

@@ -14,10 +14,8 @@ from joblib.externals.loky import get_reusable_executor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from bayes_petro.errors import InputError
-from bayes_petro.execution.checkpoints import Store
+from bayes_petro.execution.checkpoints import Checkpoints
 from bayes_petro.execution.threads import one_thread
-
-__all__ = ["Failure", "Job", "Progress", "Runner", "Store"]
 
 type Progress = Callable[[str, int, int], None]  # stage, jobs finished, jobs in all
 type _Outcomes = Generator[tuple[int, Any]]  # a job's position and its result or Failure
@@ -78,17 +76,21 @@ class Runner:
         self._cleanup.close()
         self._stop = None
 
-    def run(self, jobs: Sequence[Job], stage: str = "Fitting", store: Store | None = None) -> list[Any]:
+    def run(
+        self, jobs: Sequence[Job], stage: str = "Fitting", checkpoints: Checkpoints | None = None
+    ) -> list[Any]:
         """Each job's result or Failure, in the jobs' order. They start in that order, so put long ones first.
 
-        With a `store`, labels must be distinct and results flat dicts of arrays. Jobs that it holds are not
-        run again, and the others' results go into it as they end.
+        With `checkpoints`, labels must be distinct. Jobs that they hold are not run again, and the others'
+        results go into them as they end.
         """
         results: dict[int, Any] = {}
-        if store is not None:
+        if checkpoints is not None:
             if len({job.label for job in jobs}) < len(jobs):
-                raise ValueError("Jobs that share a store need distinct labels.")
-            results = {i: kept for i, job in enumerate(jobs) if (kept := store.load(job.label)) is not None}
+                raise ValueError("Jobs that share checkpoints need distinct labels.")
+            results = {
+                i: kept for i, job in enumerate(jobs) if (kept := checkpoints.load(job.label)) is not None
+            }
         if jobs:
             self._progress(stage, len(results), len(jobs))
         with closing(self._outcomes({i: job for i, job in enumerate(jobs) if i not in results})) as outcomes:
@@ -96,8 +98,8 @@ class Runner:
                 if self._stop is not None:  # samplers catch Ctrl-C and return the draws that they have
                     raise self._stop
                 results[index] = result
-                if store is not None and not isinstance(result, Failure):
-                    store.save(jobs[index].label, result)
+                if checkpoints is not None and not isinstance(result, Failure):
+                    checkpoints.save(jobs[index].label, result)
                 self._progress(stage, len(results), len(jobs))
         return [results[index] for index in range(len(jobs))]
 

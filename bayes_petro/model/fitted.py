@@ -1,6 +1,6 @@
 """One fitted GP. A fit is a set of hyperparameter draws, and MAP is one draw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -49,17 +49,10 @@ class Estimate:
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        plain = {name: np.asarray(value) for name, value in vars(self).items() if name != "stats"}
-        return plain | {f"stats.{name}": values for name, values in self.stats.items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
-        stats = {name[6:]: values for name, values in arrays.items() if name.startswith("stats.")}
-        plain: dict[str, Any] = {
-            name: v if v.ndim else v.item() for name, v in arrays.items() if not name.startswith("stats.")
-        }
-        return cls(**plain, stats=stats)
+    def without_plug_draws(self) -> Self:
+        """Small enough to send with a job: without each draw's left-out plugs, which only LOO reads."""
+        mean, variance = (values[:1, :1].copy() for values in (self.plug_mean, self.plug_variance))
+        return replace(self, plug_mean=mean, plug_variance=variance)
 
 
 class FaultyWell(NamedTuple):

@@ -1,10 +1,16 @@
-"""What to fit and how, as plain data. It imports nothing heavy, as the command line shows its choices."""
+"""What to fit and how, as plain data. It imports nothing heavy, as the command line shows its choices.
+
+Each field made by `option` is a keyword of `compare` and `fit`, and an option of their commands.
+"""
+# ruff: noqa: RUF009  (`option` makes a dataclass field)
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import TARGETS
 
 Kernel = Literal["se", "rq", "matern52", "matern32", "exp"]
 Mean = Literal["zero", "constant", "linear"]
@@ -45,29 +51,41 @@ def check_choice(what: str, value: object, choices: tuple[object, ...]) -> None:
         raise InputError(f"Unknown {what} {value!r}. Choose from {', '.join(map(str, choices))}.")
 
 
+def option(default: Any, help: str, flag: str = "", panel: str | None = "Model", **shown: str) -> Any:
+    """A field that users set. `flag` is by default its name; `shown` may hold metavar and show_default."""
+    metadata = {"help": help, "flag": flag, "panel": panel, **shown}
+    if callable(default):
+        return field(default_factory=default, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def options_of(declaring: type) -> list[Field]:
+    return [each for each in fields(declaring) if each.metadata]
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     """One GP. The defaults are the well-aware model; `ModelSpec.paper()` is the paper's.
 
     Attributes:
         mean: the trend in the standardised logs. "zero" is the training mean, with no uncertainty.
-        length_per_log: one length scale for each log, or one for all.
         well_terms: each well's offset and slopes, the residual along depth, and calibration for new wells.
         robust: limit the pull of outlying plugs, of log spikes and of a well with a faulty log.
         priors: replacements for any of DEFAULT_PRIORS.
-        inducing: the number of inducing points of the sparse solver.
     """
 
     kernel: Kernel = "exp"
-    mean: Mean = "linear"
-    length_per_log: bool = True
-    well_terms: bool = True
-    robust: bool = True
-    log_permeability: bool = True
-    log_resistivity: bool = True
-    priors: dict[str, Prior] = field(default_factory=dict)
-    solver: SolverChoice = "auto"
-    inducing: int = 128
+    mean: Mean = option("linear", "zero, constant or linear.")
+    length_per_log: bool = option(True, "A length scale for each log.", "--length-per-log/--one-length")
+    well_terms: bool = option(True, "Well offset and depth residual.")
+    robust: bool = option(True, "Resist outliers and faulty wells.")
+    log_permeability: bool = option(True, "Model log10 k.")
+    log_resistivity: bool = option(True, "Take log10 RT.")
+    priors: dict[str, Prior] = option(
+        dict, f"NAME=MEDIAN,FACTOR: a log-normal prior for {', '.join(DEFAULT_PRIORS)}.", "--prior"
+    )
+    solver: SolverChoice = option("auto", "auto, exact or sparse.", panel="Inference")
+    inducing: int = option(128, "Points of the sparse solver.", panel="Inference")
 
     def __post_init__(self) -> None:
         check_choice("kernel", self.kernel, KERNELS)
@@ -93,27 +111,87 @@ class ModelSpec:
             "robust": False,
             "log_permeability": False,
         }
-        priors = _PAPER_PRIORS | changes.pop("priors", {})
+        priors = {**_PAPER_PRIORS, **changes.pop("priors", {})}
         return cls(**(settings | changes), priors=priors)
 
 
 @dataclass(frozen=True)
 class Sampling:
-    """How to infer the hyperparameters.
+    """How to infer the hyperparameters. The search starts at the prior's median, then at draws from it."""
 
-    Attributes:
-        starts: starting points of the search for the mode: the prior's median, then draws from the prior.
-        max_draws: where NUTS gives up, in draws for each chain.
-    """
-
-    method: Method = "map"
-    seed: int = 0
-    starts: int = 3
-    chains: int = 4
-    max_draws: int = 2000
+    method: Method = option("map", "map or nuts.", panel="Inference")
+    seed: int = option(0, "The same seed gives the same numbers.", panel="Inference")
+    starts: int = option(3, "Starting points of the search for the mode.", panel="Inference")
+    chains: int = option(4, "NUTS chains.", panel="Inference")
+    max_draws: int = option(2000, "Cap on each chain's draws.", panel="Inference")
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
         for name, least in {"seed": 0, "starts": 1, "chains": 2, "max_draws": 20}.items():
             if getattr(self, name) < least:
                 raise InputError(f"{name} is {getattr(self, name)}, but must be {least} or more.")
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that `compare` and `fit` are told: the data to select, the model and its inference."""
+
+    spec: ModelSpec
+    sampling: Sampling
+    targets: Sequence[str] = option(
+        (), f"{' or '.join(TARGETS)}. Repeatable.", "--target", panel=None, show_default="all"
+    )
+    inputs: Sequence[str] = option(
+        (), "Logs to use.", panel=None, metavar="GR,DT,...", show_default="the usual logs that every well has"
+    )
+    detection_limit: float | None = option(
+        None, "Treat permeability at or below this as censored.", panel=None, metavar="MD"
+    )
+    kernels: Sequence[Kernel] = option(
+        (), f"{', '.join(KERNELS)}. Repeatable.", "--kernel", show_default="all"
+    )
+    paper: bool = option(
+        False, "The paper's GP: constant mean, one length scale, no well terms, k in mD.", "--paper"
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("targets", "inputs", "kernels"):
+            object.__setattr__(self, name, names(getattr(self, name), lower=name != "inputs"))
+        for target in self.targets:
+            check_choice("target", target, tuple(TARGETS))
+        for kernel in self.kernels:
+            check_choice("kernel", kernel, KERNELS)
+
+    @classmethod
+    def of(cls, **keywords: Any) -> Self:
+        """From keywords named as the options of all three classes. None leaves one at its default."""
+
+        def take(declaring: type) -> dict[str, Any]:
+            given = {each.name: keywords.pop(each.name, None) for each in options_of(declaring)}
+            return {name: value for name, value in given.items() if value is not None}
+
+        spec = (ModelSpec.paper if keywords.get("paper") else ModelSpec)(**take(ModelSpec))
+        return cls(spec, Sampling(**take(Sampling)), **keywords)
+
+    @property
+    def specs(self) -> list[ModelSpec]:
+        """One for each kernel."""
+        return [replace(self.spec, kernel=kernel) for kernel in self.kernels or KERNELS]
+
+    def settings(self, targets: Sequence[str], inputs: Sequence[str]) -> dict[str, Any]:
+        """Everything that decides the numbers, with the defaults filled in."""
+        own = {each.name: getattr(self, each.name) for each in options_of(Options)}
+        own |= {"targets": targets, "inputs": inputs, "kernels": self.kernels or KERNELS}
+        return (
+            own | vars(self.sampling) | {name: v for name, v in vars(self.spec).items() if name != "kernel"}
+        )
+
+
+def names(given: str | Sequence[str] | None, *, lower: bool = False) -> tuple[str, ...]:
+    """Distinct names from a string or several, each of which may be a list with commas."""
+    parts = (
+        part.strip()
+        for each in ([given] if isinstance(given, str) else given or ())
+        for part in each.split(",")
+    )
+    return tuple(dict.fromkeys(part.lower() if lower else part for part in parts if part))

@@ -14,7 +14,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure, Job, Runner, Store
+from bayes_petro.execution.checkpoints import Checkpoints
+from bayes_petro.execution.jobs import Failure, Job, Runner
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test module
 
@@ -119,13 +120,13 @@ def test_an_interrupted_run_goes_on_with_the_same_fingerprint_only(tmp_path, exp
             raise KeyboardInterrupt
 
     def reused(fingerprint):
-        store = Store(tmp_path, fingerprint)
+        checkpoints = Checkpoints(tmp_path, fingerprint, dict)
         with Runner(1) as runner:
-            assert_same(runner.run([*solves(4), Job("bad", refuse)], store=store)[:4], expected)
-        return store.reused
+            assert_same(runner.run([*solves(4), Job("bad", refuse)], checkpoints=checkpoints)[:4], expected)
+        return checkpoints.reused
 
     with pytest.raises(KeyboardInterrupt), Runner(1, progress=interrupt) as runner:
-        runner.run(solves(4), store=Store(tmp_path, "a"))
+        runner.run(solves(4), checkpoints=Checkpoints(tmp_path, "a", dict))
     assert reused("a") == 3
     cut, flipped, *_ = sorted(tmp_path.iterdir())
     cut.write_bytes(cut.read_bytes()[:999])
@@ -135,9 +136,9 @@ def test_an_interrupted_run_goes_on_with_the_same_fingerprint_only(tmp_path, exp
     assert [reused("a"), reused("b"), reused("a")] == [2, 0, 4]
 
     (tmp_path / "mine.npz").touch()
-    Store(tmp_path, "a").clear()
+    Checkpoints(tmp_path, "a", dict).clear()
     assert reused("b") == 4
-    Store(tmp_path, "b").clear()
+    Checkpoints(tmp_path, "b", dict).clear()
     assert list(tmp_path.iterdir()) == [tmp_path / "mine.npz"]
 
 
@@ -178,7 +179,7 @@ def test_a_job_that_swallows_ctrl_c_is_not_kept_as_finished(tmp_path):
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), Runner(1) as runner:
-        runner.run([Job("chain", sample)], store=Store(tmp_path, "a"))
+        runner.run([Job("chain", sample)], checkpoints=Checkpoints(tmp_path, "a", dict))
     assert signal.signal(signal.SIGINT, previous) is signal.default_int_handler
     assert not list(tmp_path.iterdir())
 
@@ -237,7 +238,7 @@ def test_dask_loses_only_the_job_that_keeps_killing_workers(tmp_path, expected):
 @pytest.mark.slow
 def test_losing_the_scheduler_keeps_the_finished_jobs(tmp_path, monkeypatch):
     monkeypatch.setattr("bayes_petro.execution.cluster.CONNECT_SECONDS", 2)
-    store = Store(tmp_path, "a")
+    checkpoints = Checkpoints(tmp_path, "a", dict)
     with local_cluster(1) as cluster:
 
         def stop(stage, done, total):
@@ -247,5 +248,5 @@ def test_losing_the_scheduler_keeps_the_finished_jobs(tmp_path, monkeypatch):
         jobs = [*solves(1), *(Job(f"wait {i}", time.sleep, (3,)) for i in range(2))]
         runner = Runner(dask=cluster.scheduler_address, progress=stop)
         with runner, pytest.raises(InputError, match="stopped answering"):
-            runner.run(jobs, store=store)
-    assert store.load("fit 0")["pid"] != os.getpid()
+            runner.run(jobs, checkpoints=checkpoints)
+    assert checkpoints.load("fit 0")["pid"] != os.getpid()

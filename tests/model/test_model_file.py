@@ -33,7 +33,7 @@ def test_every_fit_comes_back_whole(model, saved):
     for target, fits in model.fits.items():
         for before, after in zip(fits, loaded.fits[target], strict=True):
             assert after.design.spec == before.design.spec
-            np.testing.assert_equal(after.estimate.to_arrays(), before.estimate.to_arrays())
+            np.testing.assert_equal(vars(after.estimate), vars(before.estimate))
             np.testing.assert_equal(predict(after, before.design.plugs), predict(before, before.design.plugs))
     with xr.open_datatree(saved) as tree:
         assert set(tree["permeability/rq"].children) >= GROUPS
