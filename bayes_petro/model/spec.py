@@ -182,9 +182,8 @@ class Options:
         """Everything that decides the numbers, with the defaults filled in."""
         own = {each.name: getattr(self, each.name) for each in options_of(Options)}
         own |= {"targets": targets, "inputs": inputs, "kernels": self.kernels or KERNELS}
-        return (
-            own | vars(self.sampling) | {name: v for name, v in vars(self.spec).items() if name != "kernel"}
-        )
+        model = {name: value for name, value in vars(self.spec).items() if name != "kernel"}
+        return own | vars(self.sampling) | model
 
 
 def names(given: str | Sequence[str] | None, *, lower: bool = False) -> tuple[str, ...]:
