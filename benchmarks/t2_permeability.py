@@ -13,7 +13,7 @@ from common import SHARED, show
 import bayes_petro
 from bayes_petro.t2.derived_curves import Cutoffs
 from bayes_petro.t2.fit import fit_t2
-from bayes_petro.t2.formulas import CARBONATE_CUTOFF_MS
+from bayes_petro.t2.volumes import CARBONATE_CUTOFF_MS
 
 LOGS, CORE = (SHARED / "kansas" / name for name in ("log_arbuckle.csv", "arbucklecoreperm.csv"))
 ORDINARY = "GR,DT,NPHI"

@@ -8,17 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bayes_petro.apply.batches import (
-    Model,
-    check_at_least,
-    core_basis,
-    model_notes,
-    open_model,
-    report_failures,
-    rounds,
-    runner_for,
-)
-from bayes_petro.apply.input_wells import Subject, Subjects, samples_of
+from bayes_petro.apply.batches import check_at_least, in_batches, report_failures, runner_for
+from bayes_petro.apply.input_wells import InputWell
+from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, samples_of, wells_for
 from bayes_petro.apply.zone_plan import ZonePlan, plan_zones
 from bayes_petro.apply.zone_sums import zone_quantities
 from bayes_petro.errors import InputError
@@ -100,7 +92,7 @@ def zones(
     model, others = open_model(model)
     cutoffs = _cutoffs(model, {"porosity": porosity_cutoff, "permeability": permeability_cutoff})
     picks = _Picks(None if tops is None else Path(tops), tops_unit)
-    subjects = Subjects(model, logs, well=well, new=new, others=others + picks.files, tvd=tvd)
+    subjects = wells_for(model, logs, well=well, new=new, others=others + picks.files, tvd=tvd)
     if out is not None:
         refuse_overwriting([Path(out)], subjects.inputs)
         check_folder(Path(out).parent)
@@ -110,9 +102,9 @@ def zones(
             )
 
     tables: list[pd.DataFrame] = []
-    for batch in rounds(subjects, 8):
+    for batch in in_batches(subjects, 8):
         picks.check_wells(max(len(subjects.sources), len(batch) + len(tables)))
-        plans: list[tuple[Subject, ZonePlan]] = []
+        plans: list[tuple[InputWell, ZonePlan]] = []
         for subject in batch:
             try:
                 plans.append((subject, plan_zones(subject, picks.of(subject), along_hole=along_hole)))
@@ -134,7 +126,7 @@ def zones(
             if isinstance(result, Failure):
                 subjects.failures.append(result)
             else:
-                tables.append(pd.DataFrame(plan.facts).assign(treated_as=str(subject.tie)).join(result))
+                tables.append(pd.DataFrame(plan.facts).assign(treated_as=str(subject.core_use)).join(result))
                 subjects.notes += _coverage_notes(subject, tables[-1], along_hole)
     report_failures(subjects.failures, len(tables))
 
@@ -184,13 +176,13 @@ class _Picks:
                 f"{self.path} has no well column, so it can serve one well only. Add a WELL column."
             )
 
-    def of(self, subject: Subject) -> tuple[Top, ...]:
+    def of(self, subject: InputWell) -> tuple[Top, ...]:
         name = subject.well.name
         if self.path is None:
             if not subject.well.tops:
                 raise InputError(f"Well {name} has no tops. Give --tops FILE, or name them in a study file.")
             return subject.well.tops
-        if found := tops_of(self.by_well, *subject.names, subject.tie.well, subject.stem):
+        if found := tops_of(self.by_well, *subject.names, subject.core_use.well, subject.stem):
             return found
         listed = ", ".join(list(self.by_well)[:20]) + ", ..." * (len(self.by_well) > 20)
         raise InputError(
@@ -241,7 +233,7 @@ def _summarise(
     return pd.DataFrame(columns)
 
 
-def _coverage_notes(subject: Subject, table: pd.DataFrame, along_hole: bool) -> list[Note]:
+def _coverage_notes(subject: InputWell, table: pd.DataFrame, along_hole: bool) -> list[Note]:
     predicted = table["predicted_thickness"] > 0
     findings = {
         "Totals such as kh cover only the part that has every input, in": predicted

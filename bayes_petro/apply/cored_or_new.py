@@ -6,10 +6,11 @@ cannot be compared, and then only if someone chose it.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from bayes_petro.apply.input_wells import CoreUse
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.transforms import model_logs
 from bayes_petro.wells.names import match_well, squeeze
@@ -24,26 +25,10 @@ _LEAST_PLUGS = 5
 _SAME_LOGS, _OTHER_LOGS = 0.1, 0.5
 
 
-@dataclass(frozen=True)
-class Tie:
-    """The training well whose core is used; "" for a new well.
-
-    `only` names the target where the well has plugs of just one of two. `doubt` is for the user to check.
-    """
-
-    well: str = ""
-    only: str | None = None
-    doubt: str = ""
-
-    def __str__(self) -> str:
-        limit = f" ({self.only} only)" if self.only else ""
-        return f"cored, tied to {self.well}{limit}" if self.well else "new"
-
-
-def find_tie(
+def choose_core(
     model: FieldModel, names: Sequence[str], depth: np.ndarray, logs: np.ndarray, *, chosen_name: bool
-) -> Tie:
-    """The tie of a well with depths (n,) in m and logs (n, d), which goes by any of `names`.
+) -> CoreUse:
+    """Whose core serves a well with depths (n,) in m and logs (n, d), which goes by any of `names`.
 
     `chosen_name` is False where the first name is only that of the well's file.
     """
@@ -54,15 +39,17 @@ def find_tie(
         twin = min(misfits, key=misfits.__getitem__, default="")
         if twin and misfits[twin] < _SAME_LOGS:
             advice = f'If it is that well, give --well "{twin}" to tie it to its core.'
-            return Tie(doubt=f"Treated as new, but its logs equal those of training well {twin}. {advice}")
-        return Tie()
+            return CoreUse(
+                doubt=f"Treated as new, but its logs equal those of training well {twin}. {advice}"
+            )
+        return CoreUse()
     despite = f"Treated as new, although it has the name of training well {match}"
     if match not in misfits and (not chosen_name or _PLACEHOLDER.fullmatch(squeeze(match))):
-        return Tie(
+        return CoreUse(
             doubt=f"{despite}: any well could have that name, and it has no logs at that well's plugs."
         )
     if misfits.get(match, 0.0) > _OTHER_LOGS:
-        return Tie(
+        return CoreUse(
             doubt=f"{despite}: its logs at the plugs' depths are not those that the model was fitted to. "
             "If it is that well, check the depths and their unit, or fit again with these logs."
         )
@@ -72,8 +59,8 @@ def find_tie(
         if ((fitted.design.plugs.well == match) & ~fitted.set_aside).any()
     )
     if not targets:
-        return Tie(doubt=f"{despite}: the fit set that well aside as faulty.")
-    return Tie(match, targets[0] if len(targets) < len(model.fits) else None)
+        return CoreUse(doubt=f"{despite}: the fit set that well aside as faulty.")
+    return CoreUse(match, targets[0] if len(targets) < len(model.fits) else None)
 
 
 def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str, float]:

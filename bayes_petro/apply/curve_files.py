@@ -1,4 +1,4 @@
-"""The curves that `predict` makes, and the files that hold them."""
+"""The table and the files that hold predicted curves, from any kind of model."""
 
 import re
 import unicodedata
@@ -9,55 +9,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bayes_petro.apply.batches import core_basis
-from bayes_petro.apply.flags import FLAG_MEANING
-from bayes_petro.apply.input_wells import Subject, Subjects
+from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.errors import InputError
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import DIGITS, OutputCurve, rounded, write_curves
-from bayes_petro.model.field_model import FieldModel
+from bayes_petro.io.writers.out_paths import check_folder
 from bayes_petro.model.spec import check_choice
-from bayes_petro.targets import Target
 
-LEVELS = (0.1, 0.5, 0.9)
 _FORMATS = ("las", "csv")
 _NO_FOLDERS = {".txt", ".tsv", ".xls", ".xlsx", ".parquet", ".json", ".dlis", ".nc", ".toml"}
 _LONGEST_STEM = 60  # letters, of up to four bytes each
 
 
-def summary_curves(target: Target, values: np.ndarray) -> list[OutputCurve]:
-    """From (n, 4) quantiles and the mean, in v/v or mD."""
-    meanings = {"Q10": "10% quantile (low)", "Q50": "median", "Q90": "90% quantile (high)", "MEAN": "mean"}
-    return [
-        OutputCurve(f"{target.mnemonic}_{suffix}", column, target.unit, f"{target.title}, {meaning}")
-        for (suffix, meaning), column in zip(meanings.items(), values.T, strict=True)
-        if target.logarithmic or suffix != "MEAN"
-    ]
-
-
-def realisation_curves(target: Target, values: np.ndarray) -> list[OutputCurve]:
-    return [
-        OutputCurve(
-            f"{target.mnemonic}_R{number}", column, target.unit, f"{target.title}, realisation {number}"
-        )
-        for number, column in enumerate(values.T, 1)
-    ]
-
-
-def flag_curves(model: FieldModel, subject: Subject) -> list[OutputCurve]:
-    curves = [OutputCurve("FLAG", subject.flag, "", FLAG_MEANING)]
-    if not model.converged:  # a curve, because a CSV file has no header to say it in
-        curves.append(
-            OutputCurve("CONVERGED", np.zeros_like(subject.flag), "", "0, the fit did not converge")
-        )
-    return curves
-
-
-def curve_table(wells: Sequence[tuple[Subject, list[OutputCurve]]], *, short: bool = False) -> pd.DataFrame:
+def curve_table(wells: Sequence[tuple[InputWell, list[OutputCurve]]], *, short: bool = False) -> pd.DataFrame:
     """DEPT and the curves; for several wells, then WELL, DEPT_UNIT and TIED_TO. `short` rounds the curves."""
-    columns = {"DEPT": np.concatenate([subject.well.file_depth for subject, _ in wells])}
+    columns = {"DEPT": np.concatenate([each.well.file_depth for each, _ in wells])}
     for same in zip(*(curves for _, curves in wells), strict=True):
         values = np.concatenate([curve.values for curve in same])
         columns[same[0].name] = rounded(values, DIGITS) if short else values
@@ -65,45 +33,42 @@ def curve_table(wells: Sequence[tuple[Subject, list[OutputCurve]]], *, short: bo
     if len(wells) == 1:
         return table
     labels = pd.DataFrame(
-        [(subject.well.name, subject.well.depth_unit, subject.tie.well) for subject, _ in wells],
+        [(each.well.name, each.well.depth_unit, each.core_use.well) for each, _ in wells],
         columns=["WELL", "DEPT_UNIT", "TIED_TO"],
     )
-    rows = np.repeat(labels.index, [len(subject.flag) for subject, _ in wells])
+    rows = np.repeat(labels.index, [len(each.flag) for each, _ in wells])
     return pd.concat([table, labels.take(rows).reset_index(drop=True)], axis=1)
 
 
-def provenance(model: FieldModel, files: Sequence[Path]) -> dict[str, str]:
-    """What a LAS header says of the model, which is in `files` if it was read from one."""
-    lines = {"Made by": f"bayes-petro {version('bayes-petro')} predict"}
+def provenance(
+    command: str, inputs: Sequence[str], units: Sequence[str], files: Sequence[Path]
+) -> dict[str, str]:
+    """What a LAS header says of any model, which is in `files` if it was read from one."""
+    lines = {"Made by": f"bayes-petro {version('bayes-petro')} {command}"}
     for path, checksum in run_record({}, files)["inputs"].items():
         lines["Model"] = f"{Path(path).name}, SHA-256 {checksum}"
-    inputs = (
-        f"{name} ({unit})" if unit else name for name, unit in zip(model.inputs, model.units, strict=True)
-    )
-    lines["Inputs"] = ", ".join(inputs)
-    for target, fitted in model.chosen.items():
-        state = "converged" if fitted.converged else f"NOT CONVERGED. {fitted.estimate.problem}"
-        plugs = f"{len(fitted.design.y)} plugs of {len(fitted.design.wells)} well(s)"
-        lines[f"{target.capitalize()} fit"] = f"{fitted.name} by {fitted.method.upper()} on {plugs}, {state}"
-        lines[f"{target.capitalize()} core basis"] = core_basis(model)[target]
-    lines["Scale"] = "what a plug at that depth would measure, on the basis of the training core"
-    return lines
+    logs = (f"{name} ({unit})" if unit else name for name, unit in zip(inputs, units, strict=True))
+    return lines | {"Inputs": ", ".join(logs)}
 
 
 class Destination:
-    """`out` as one LAS file, one CSV file for any number of wells, or a folder with a file for each well."""
+    """`out` as one LAS file, one CSV file for any number of wells, or a folder with a file for each well.
+
+    The names of a folder's files end in `ending`.
+    """
 
     def __init__(
-        self, out: Path, file_format: str | None, subjects: Subjects, header: dict[str, str]
+        self, out: Path, file_format: str | None, wells: InputWells, header: dict[str, str], ending: str
     ) -> None:
-        self.out, self._subjects, self._header = out, subjects, header
+        self.out, self._wells, self._header, self._ending = out, wells, header, ending
+        check_folder(out.parent)
         suffix = "" if out.is_dir() else out.suffix.lower()
         self.is_folder = suffix[1:] not in _FORMATS
         self._format = (file_format or ("las" if self.is_folder else suffix[1:])).lower()
         self._taken: set[str] = set()
-        self._held: list[tuple[Subject, list[OutputCurve]]] = []
+        self._held: list[tuple[InputWell, list[OutputCurve]]] = []
         check_choice("format", self._format, _FORMATS)
-        refuse_overwriting([out], subjects.inputs)
+        refuse_overwriting([out], wells.inputs)
         if self.is_folder and (suffix in _NO_FOLDERS or out.is_file()):
             raise InputError(
                 f"Cannot write curves to {out}. Give --out a .las file, a .csv file or a folder."
@@ -112,7 +77,7 @@ class Destination:
             raise InputError(
                 f"--format {self._format} contradicts --out {out}. It is for folders: leave it out."
             )
-        self.check_wells(len(subjects.sources))
+        self.check_wells(len(wells.sources))
 
     def check_wells(self, count: int) -> None:
         if count > 1 and not self.is_folder and self._format == "las":
@@ -121,16 +86,16 @@ class Destination:
                 "or a .csv file; or pick one well with --well."
             )
 
-    def add(self, subject: Subject, curves: list[OutputCurve]) -> Path:
+    def add(self, each: InputWell, curves: list[OutputCurve]) -> Path:
         """Write a well to the folder, or hold it for the one file. Returns the file."""
         if not self.is_folder:
-            self._held.append((subject, curves))
+            self._held.append((each, curves))
             self.check_wells(len(self._held))
             return self.out
-        path = self._free_path(subject.stem)
+        path = self._free_path(each.stem)
         if path.exists():
-            refuse_overwriting([path], self._subjects.inputs)
-        self._write(path, subject, curves)
+            refuse_overwriting([path], self._wells.inputs)
+        self._write(path, each, curves)
         return path
 
     def finish(self) -> None:
@@ -139,9 +104,9 @@ class Destination:
         elif self._held:
             write_csv(curve_table(self._held, short=True), self.out)
 
-    def _write(self, path: Path, subject: Subject, curves: list[OutputCurve]) -> None:
-        own = {"Logs": Path(subject.well.origin).name or "a DataFrame", "Well treated as": str(subject.tie)}
-        write_curves(path, subject.well, curves, self._header | own)
+    def _write(self, path: Path, each: InputWell, curves: list[OutputCurve]) -> None:
+        own = {"Logs": Path(each.well.origin).name or "a DataFrame", "Well treated as": str(each.core_use)}
+        write_curves(path, each.well, curves, self._header | own)
 
     def _free_path(self, stem: str) -> Path:
         """A plain name that no other well has, even where the file system ignores case."""
@@ -153,4 +118,4 @@ class Destination:
             number += 1
             name = f"{plain}_{number}"
         self._taken.add(name.casefold())
-        return self.out / f"{name}_predicted.{self._format}"
+        return self.out / f"{name}_{self._ending}.{self._format}"

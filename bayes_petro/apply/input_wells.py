@@ -1,29 +1,53 @@
-"""The wells that `predict` and `zones` work on, read one file at a time and checked against the model."""
+"""The wells that a model is applied to, read one file at a time and checked against its inputs."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from bayes_petro.apply.cored_or_new import Tie, find_tie
-from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside, training_range
+from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Failure
-from bayes_petro.io.load import Data, load_wells, log_files, study_from_frame
-from bayes_petro.model.field_model import FieldModel
-from bayes_petro.wells.plugs import Samples
+from bayes_petro.io.load import Data, load_wells, log_files, study_of
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.units import canonical_unit
 from bayes_petro.wells.well import Note, Well
 
 _MOSTLY = 0.5
+_LONGEST_HEADER = 400_000  # bytes of a LAS file of ours, which may list thousands of curves
+
+
+class ModelInputs(NamedTuple):
+    """The d logs that a model takes, their units, and their (2, d) `training_range`."""
+
+    names: tuple[str, ...]
+    units: tuple[str, ...]
+    limits: np.ndarray
 
 
 @dataclass(frozen=True)
-class Subject:
+class CoreUse:
+    """The training well whose core is used; "" for a new well.
+
+    `only` names the target where the well has plugs of just one of two. `doubt` is for the user to check.
+    """
+
+    well: str = ""
+    only: str | None = None
+    doubt: str = ""
+
+    def __str__(self) -> str:
+        limit = f" ({self.only} only)" if self.only else ""
+        return f"cored, tied to {self.well}{limit}" if self.well else "new"
+
+
+@dataclass(frozen=True)
+class InputWell:
     """A well to predict. `well` keeps its depths, identity and tops, and no curve but any TVD.
 
     Attributes:
@@ -35,7 +59,7 @@ class Subject:
     well: Well
     logs: np.ndarray
     flag: np.ndarray
-    tie: Tie
+    core_use: CoreUse
     names: tuple[str, ...]
     stem: str
 
@@ -44,26 +68,15 @@ class Subject:
         return np.flatnonzero(self.flag != MISSING)
 
 
-def samples_of(model: FieldModel, parts: Sequence[tuple[Subject, np.ndarray]]) -> Samples:
-    """These rows of these wells. A new well has no name, so that none is taken for a training well."""
-    ties = np.array([subject.tie.well for subject, _ in parts], dtype=object)
-    return Samples(
-        np.repeat(ties, [len(rows) for _, rows in parts]),
-        np.concatenate([subject.well.depth[rows] for subject, rows in parts]),
-        np.concatenate([subject.logs[rows] for subject, rows in parts]),
-        model.inputs,
-        model.units,
-    )
-
-
-class Subjects:
+class InputWells:
     """Iterate once, for each well that can be predicted. The others are in `failures` by the end.
 
     Args:
         well: a name for the one well of LOGS, or the one to take from a file of several.
-        new: tie no well to core.
         others: the run's other inputs, such as the tops. A folder may hold them beside the logs.
         tvd: a curve to keep.
+        core_for: as `choose_core`, less its model. Without it every well is new.
+        join: makes one study of the wells of all files, which are then held together.
 
     Attributes:
         inputs: every file that the run reads, which no output may replace.
@@ -71,16 +84,16 @@ class Subjects:
 
     def __init__(
         self,
-        model: FieldModel,
+        wanted: ModelInputs,
         logs: Data,
         *,
         well: str | None,
-        new: bool,
         others: Sequence[Path],
         tvd: str | None = None,
+        core_for: Callable[..., CoreUse] | None = None,
+        join: Callable[[Study], Study] | None = None,
     ) -> None:
-        self.model, self._well, self._new, self._tvd = model, well, new, tvd
-        self._limits = training_range(model)
+        self._wanted, self._well, self._core_for, self._tvd = wanted, well, core_for, tvd
         self.notes: list[Note] = []
         self.failures: list[Failure] = []
         self.inputs = list(others)
@@ -88,22 +101,28 @@ class Subjects:
         if well is not None and not well.strip():
             raise InputError("--well is empty. Give the well's name, or leave the option out.")
         if isinstance(logs, pd.DataFrame | Study):
-            study = study_from_frame(logs) if isinstance(logs, pd.DataFrame) else logs
+            study = study_of(logs)
             self.sources, self.inputs = [study], [*others, *study.files]
         else:
             files = _files([logs] if isinstance(logs, str | os.PathLike) else logs, others)
             self.sources = list(files)
             self.inputs += [*files, *(named for file in files for named in _named_in(file))]
+        if join is not None and len(self.sources) > 1:
+            self.sources = [
+                join(Study(tuple(each for source in self.sources for each in self._read(source))))
+            ]
         if well is not None and len(self.sources) > 1:
             raise InputError(f"--well names one well, but LOGS has {len(self.sources)} files. Give one file.")
 
     def fail(self, label: str, message: str) -> None:
         self.failures.append(Failure(label, message, bad_input=True))
 
-    def __iter__(self) -> Iterator[Subject]:
+    def __iter__(self) -> Iterator[InputWell]:
         for source in self.sources:
             stem = source.stem if isinstance(source, Path) and not _is_study(source) else ""
             wells = self._read(source)
+            if self._well is not None and self.failures:  # a readable well must not take another's name
+                wells = [well for well in wells if well.name == self._well]
             alone = len(wells) == 1
             if self._well is not None and wells:
                 wells = [
@@ -112,7 +131,7 @@ class Subjects:
             while wells:  # so that a well's other curves are freed before it is predicted
                 name = wells[0].name
                 try:
-                    yield self._subject(wells.pop(0), stem, alone)
+                    yield self._prepare(wells.pop(0), stem, alone)
                 except InputError as error:
                     self.fail(name, str(error))
 
@@ -141,56 +160,37 @@ class Subjects:
             except (InputError, OSError) as error:
                 self.fail(entry.name, str(error))
             self.notes += [note for note in notes if note.level == "warning"]
-        if self._well is not None and self.failures:  # the one readable well must not take another's name
-            wells = [well for well in wells if well.name == self._well]
         return wells
 
-    def _subject(self, well: Well, stem: str, alone: bool) -> Subject:
-        logs = self._inputs_of(well)
-        flag = flags(logs, self._limits)
+    def _prepare(self, well: Well, stem: str, alone: bool) -> InputWell:
+        logs = input_readings(well, self._wanted.names, self._wanted.units, self.notes)
+        flag = flags(logs, self._wanted.limits)
         self._doubt_logs(well.name, logs, flag)
         for rows in well.dropped:
             place = f"{Path(rows.file).name}, first on line {rows.lines[0]}"
             self._warn(well.name, f"{len(rows.lines)} row(s) are left out: {rows.reason} ({place}).")
         names = (well.name, *filter(None, map(well.identity.get, ("WBN", "WELL", "UWI", "API"))))
-        tie = Tie()
-        if not self._new:
+        core_use = CoreUse()
+        if self._core_for is not None:
             chosen = self._well is not None or well.name != stem or len(names) > 1
-            tie = find_tie(self.model, names, well.depth, logs, chosen_name=chosen)
-        if tie.doubt:
-            self._warn(well.name, tie.doubt)
+            core_use = self._core_for(names, well.depth, logs, chosen_name=chosen)
+        if core_use.doubt:
+            self._warn(well.name, core_use.doubt)
         kept = (
             {"TVD": well.curve(self._tvd)}
             if self._tvd
             else {k: c for k, c in well.curves.items() if k == "TVD"}
         )
         bare = replace(well, curves=kept, core=None)
-        return Subject(bare, logs, flag, tie, names, stem if stem and alone else well.name)
-
-    def _inputs_of(self, well: Well) -> np.ndarray:
-        logs = well.log_matrix(self.model.inputs)
-        for name, wanted, readings in zip(self.model.inputs, self.model.units, logs.T, strict=True):
-            found = well.curve(name).unit
-            ours, theirs = (_plain_unit(unit) for unit in (wanted, found))
-            if ours and theirs and ours != theirs:
-                raise InputError(
-                    f'{well.origin}: {name} of well {well.name} is in "{found}", but the model was fitted to '
-                    f'"{wanted}". Convert it, or load the well through a study file that prepares {name} as '
-                    "the training wells' study file does."
-                )
-            if ours != theirs:
-                units = f"{found or 'not stated'} here, and {wanted or 'not stated'} in the model"
-                self._warn(well.name, f"The unit of {name} is {units}. Check that the two agree.")
-            readings[~np.isfinite(readings) | ((readings <= 0) & (wanted == "ohm.m"))] = np.nan
-        return logs
+        return InputWell(bare, logs, flag, core_use, names, stem if stem and alone else well.name)
 
     def _doubt_logs(self, name: str, logs: np.ndarray, flag: np.ndarray) -> None:
-        inputs, usable = np.array(self.model.inputs), flag != MISSING
+        inputs, usable = np.array(self._wanted.names), flag != MISSING
         if not usable.any():
             empty = ", ".join(inputs[np.isnan(logs).all(axis=0)]) or "one input or another"
             self._warn(name, f"Nothing is predicted: {empty} is missing or impossible at every depth.")
         elif (share := (flag[usable] == OUTSIDE).mean()) > _MOSTLY:
-            by_log = outside(logs, self._limits)[usable].mean(axis=0)
+            by_log = outside(logs, self._wanted.limits)[usable].mean(axis=0)
             worst = ", ".join(
                 f"{inputs[i]} {by_log[i]:.0%}" for i in np.argsort(-by_log) if by_log[i] >= 0.05
             )
@@ -198,6 +198,27 @@ class Subjects:
 
     def _warn(self, name: str, text: str) -> None:
         self.notes.append(Note("warning", name, text))
+
+
+def input_readings(well: Well, names: Sequence[str], units: Sequence[str], notes: list[Note]) -> np.ndarray:
+    """(n, d) logs, NaN where missing or impossible. Other units are refused, and unknown ones noted."""
+    logs = well.log_matrix(names)
+    for name, wanted, readings in zip(names, units, logs.T, strict=True):
+        found = well.curve(name).unit
+        ours, theirs = (_plain_unit(unit) for unit in (wanted, found))
+        if ours and theirs and ours != theirs:
+            raise InputError(
+                f'{well.origin}: {name} of well {well.name} is in "{found}", but the model takes it in '
+                f'"{wanted}". Convert it, or load the well through a study file that prepares {name} as '
+                "the training wells' study file does."
+            )
+        if ours != theirs:
+            stated = f"{found or 'not stated'} here, and {wanted or 'not stated'} in the model"
+            notes.append(
+                Note("warning", well.name, f"The unit of {name} is {stated}. Check that the two agree.")
+            )
+        readings[~np.isfinite(readings) | ((readings <= 0) & (wanted == "ohm.m"))] = np.nan
+    return logs
 
 
 def _plain_unit(unit: str) -> str:
@@ -225,11 +246,13 @@ def _files(paths: Iterable[str | os.PathLike], others: Sequence[Path]) -> list[P
 def _is_result(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            start = file.read(4096)
+            start = file.read(_LONGEST_HEADER)
     except OSError:  # reading it as logs will say why
         return False
-    marks = (b"DEPT,PHI_Q10,", b"DEPT,PERM_Q10,", b"well,zone,top,base,depth_unit,")
-    return start.startswith(marks) or b"\nMade by: bayes-petro" in start
+    curves = (f"DEPT,{target.mnemonic}_Q10,".encode() for target in TARGETS.values())
+    return (
+        start.startswith((*curves, b"well,zone,top,base,depth_unit,")) or b"\nMade by: bayes-petro" in start
+    )
 
 
 def _named_in(path: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayes_petro.apply.flags import MISSING, OUTSIDE
-from bayes_petro.apply.input_wells import Subject
+from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.errors import InputError
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Top, Well
@@ -31,15 +31,15 @@ class ZonePlan:
     facts: list[dict[str, Any]]
 
 
-def plan_zones(subject: Subject, tops: Sequence[Top], *, along_hole: bool) -> ZonePlan:
-    well = subject.well
+def plan_zones(logged: InputWell, tops: Sequence[Top], *, along_hole: bool) -> ZonePlan:
+    well = logged.well
     if np.isnan(well.depth).any():
         raise InputError(f'{well.origin} has no depths, which zones need. Add a column headed "DEPTH (m)".')
     # Where a depth repeats, its first row with every input stands for it.
-    order = np.lexsort((subject.flag == MISSING, well.depth))
+    order = np.lexsort((logged.flag == MISSING, well.depth))
     depth, first = np.unique(well.depth[order], return_index=True)
     rows, unit = order[first], "ft" if well.depth_unit in ("ft", "in", "0.1 in") else "m"
-    flag, bounds = subject.flag[rows], sample_bounds(depth)
+    flag, bounds = logged.flag[rows], sample_bounds(depth)
     zones = zones_between(tops, depth[-1])
     overlaps = [overlap(zone, *bounds) for zone in zones]
     if not any(len(each.upper) for each in overlaps):

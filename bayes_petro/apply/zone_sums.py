@@ -1,8 +1,10 @@
-"""Thickness-weighted sums and averages of porosity and permeability over zones."""
+"""Thickness-weighted sums and averages of the targets over zones."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+
+from bayes_petro.targets import PERMEABILITY, POROSITY
 
 
 def zone_quantities(
@@ -10,10 +12,10 @@ def zone_quantities(
     values: Mapping[str, np.ndarray],
     cutoffs: Mapping[str, float],
 ) -> dict[str, np.ndarray]:
-    """Each quantity (zones, k) from k curves (n, k) of either target or both, in v/v and mD.
+    """Each quantity (zones, k) from k curves (n, k) of each target, by its name and in its unit.
 
-    A zone is a slice of the samples, with their thickness in it. A sample is net where every target is at or
-    above its cut-off. Averages over no thickness are NaN.
+    A zone is a slice of the samples, with their thickness in it. A sample is net where every target that has
+    a cut-off is at or above it. Averages over no thickness are NaN.
     """
 
     def total(curves: np.ndarray) -> np.ndarray:
@@ -22,14 +24,15 @@ def zone_quantities(
     def ratio(amount: np.ndarray, over: np.ndarray) -> np.ndarray:
         return amount / np.where(over > 0, over, np.nan)
 
-    is_net = np.logical_and.reduce([curves >= cutoffs[target] for target, curves in values.items()])
+    is_net = np.logical_and.reduce([curves >= cutoffs.get(name, -np.inf) for name, curves in values.items()])
     gross, net = np.array([[thickness.sum()] for _, thickness in zones]), total(is_net)
-    found = {"net_thickness": net, "net_to_gross": np.minimum(ratio(net, gross), 1.0)}
-    if (porosity := values.get("porosity")) is not None:
+    # Permeability has three means, below.
+    found = {name: ratio(total(v), gross) for name, v in values.items() if name != PERMEABILITY.name}
+    found |= {"net_thickness": net, "net_to_gross": np.minimum(ratio(net, gross), 1.0)}
+    if (porosity := values.get(POROSITY.name)) is not None:
         pores, net_pores = total(porosity), total(porosity * is_net)
-        found = {"porosity": ratio(pores, gross)} | found
         found |= {"net_porosity": ratio(net_pores, net), "phi_h": pores, "net_phi_h": net_pores}
-    if (permeability := values.get("permeability")) is not None:
+    if (permeability := values.get(PERMEABILITY.name)) is not None:
         kh = total(permeability)
         found |= {
             "kh": kh,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from bayes_petro.baselines.nmr_power_law import formula_inputs
 from bayes_petro.errors import InputError
-from bayes_petro.t2.derived_curves import formula_inputs
 
 LEARNERS = ("bpnn", "grnn", "rbfnn", "linear", "forest")
 NMR_FORMULAS = ("timur-coates", "sdr")

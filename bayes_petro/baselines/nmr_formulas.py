@@ -7,9 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from bayes_petro.baselines.nmr_power_law import (
+    LOG10_MEAN,
+    Formula,
+    Measurements,
+    constants,
+    design,
+    formula_inputs,
+    most_probable,
+)
 from bayes_petro.baselines.tuning import assign_folds, out_of_fold
-from bayes_petro.t2.derived_curves import LOG10_MEAN, formula_inputs
-from bayes_petro.t2.power_law import Formula, Measurements, constants, design, most_probable
 from bayes_petro.wells.names import squeeze
 
 

@@ -196,7 +196,7 @@ def _bin_options(
 
 def _cutoffs(clay: float | None, free: float | None, carbonate: bool) -> "Cutoffs":
     from bayes_petro.t2.derived_curves import Cutoffs
-    from bayes_petro.t2.formulas import CARBONATE_CUTOFF_MS
+    from bayes_petro.t2.volumes import CARBONATE_CUTOFF_MS
 
     usual = Cutoffs(free=CARBONATE_CUTOFF_MS) if carbonate else Cutoffs()
     return Cutoffs(usual.clay if clay is None else clay, usual.free if free is None else free)

@@ -11,8 +11,8 @@ import typer
 from bayes_petro.cli.progress import progress_bars
 
 if TYPE_CHECKING:
-    from bayes_petro.api.predict import Predictions
     from bayes_petro.api.zones import ZoneSummary
+    from bayes_petro.apply.predictions import Predictions
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model that `fit` wrote.")]
 LogFiles = Annotated[

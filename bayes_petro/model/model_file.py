@@ -1,17 +1,17 @@
-"""The model file: one netCDF with arrays and JSON, and nothing that executes."""
+"""The model file: ArviZ's groups and the estimate of each fit, with the settings as JSON."""
 
 import hashlib
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from bayes_petro.errors import InputError
-from bayes_petro.io.writers.atomic import atomic_path
 from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
+from bayes_petro.model.container import Container
 from bayes_petro.model.design import Design
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import Estimate, FittedGP
@@ -19,8 +19,7 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 
-FORMAT = "bayes-petro model"
-FORMAT_VERSION = 1
+_CONTAINER = Container("bayes-petro model", 1, "model of core properties", "fit")
 _ESTIMATE_DIMS = {
     "mode": ("parameter",),
     "theta": (*DRAWS, "parameter"),
@@ -55,44 +54,18 @@ def save_model(model: FieldModel, path: Path | str) -> None:
         )
     contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}
     settings = json.dumps(contents | {"record": model.record})
-    attrs = {"format": FORMAT, "format_version": FORMAT_VERSION, "settings": settings}
-    groups["/"] = xr.Dataset(attrs=attrs | {"checksum": _checksum(settings, fits)})
-    with atomic_path(Path(path)) as scratch:
+    groups["/"] = xr.Dataset(attrs={"settings": settings, "checksum": _checksum(settings, fits)})
+    with _CONTAINER.writing(Path(path)) as scratch:
         xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf")
 
 
 def load_model(path: Path | str) -> FieldModel:
     """Read a file that `fit` wrote, with this or any earlier release."""
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(
-            f"{path}: there is no such model file. `bayes-petro fit DATA --out {path}` makes one."
-        )
-    try:
-        with xr.open_datatree(path, engine="h5netcdf") as tree:
-            return _read(tree, path)
-    except InputError:
-        raise
-    except Exception as error:  # damage shows as any of many errors of HDF5, xarray and JSON
-        raise InputError(
-            f"{path} is damaged, or is not a model file ({type(error).__name__}). Restore it, or fit again."
-        ) from error
-
-
-def _read(tree: xr.DataTree, path: Path) -> FieldModel:
-    if (kind := tree.attrs.get("format", "other data")) != FORMAT:
-        raise InputError(f"{path} was not written by `bayes-petro fit`: it holds {kind}.")
-    if (version := tree.attrs["format_version"]) > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, newer than this release reads ({FORMAT_VERSION}). "
-            "Upgrade bayes-petro."
-        )
-    settings = json.loads(tree.attrs["settings"])
-    every = [_read_fit(tree, entry, settings) for entry in settings["fits"]]
-    if _checksum(tree.attrs["settings"], every) != tree.attrs["checksum"]:
-        raise InputError(
-            f"{path} is damaged: it does not match its checksum. Restore it, or run `fit` again."
-        )
+    with _CONTAINER.reading(Path(path), partial(xr.open_datatree, engine="h5netcdf")) as tree:
+        settings = json.loads(tree.attrs["settings"])
+        every = [_read_fit(tree, entry, settings) for entry in settings["fits"]]
+        if _checksum(tree.attrs["settings"], every) != tree.attrs["checksum"]:
+            raise ValueError("it does not match its checksum")
     fits: dict[str, tuple[FittedGP, ...]] = {}
     for fitted in every:
         name = fitted.target.name

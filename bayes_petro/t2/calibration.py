@@ -1,4 +1,4 @@
-"""Calibrate Timur-Coates or SDR to core with PyMC. `nmr/power_law.py` states the model."""
+"""Calibrate Timur-Coates or SDR to core with PyMC. `baselines/nmr_power_law.py` states the model."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from pytensor.compile import Mode
 from pytensor.graph.basic import Apply, Variable
 from pytensor.graph.op import Op
 
+from bayes_petro.baselines.nmr_power_law import Formula, Measurements, most_probable, prior
 from bayes_petro.inference.nuts import worst_diagnostics
-from bayes_petro.t2.power_law import Formula, Measurements, most_probable, prior
 
 _CHAINS, _WARM_UP, _DRAWS = 2, 60, 450
 _MOST_RHAT, _LEAST_ESS = 1.02, 200

@@ -1,22 +1,14 @@
 """The curves derived from a T2 distribution, under the names by which `compare` and `fit` know them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from bayes_petro.baselines.nmr_power_law import FREE_FLUID, LOG10_MEAN, LOG_MEAN, POROSITY, sdr, timur_coates
 from bayes_petro.errors import InputError
-from bayes_petro.t2.formulas import CLAY_CUTOFF_MS, SANDSTONE_CUTOFF_MS, sdr, timur_coates, volumes
-from bayes_petro.wells.names import squeeze
+from bayes_petro.t2.volumes import CLAY_CUTOFF_MS, SANDSTONE_CUTOFF_MS, volumes
 from bayes_petro.wells.units import QUANTITIES
 from bayes_petro.wells.well import Curve
-
-POROSITY, FREE_FLUID, LOG_MEAN, LOG10_MEAN = "NMR_PHI", "NMR_FFI", "NMR_T2LM", "NMR_LOGT2"
-
-# Ours, then the contractors' names for the same things, in order of preference.
-_POROSITY_NAMES = (POROSITY, "TCMR", "MPHS", "MSIG", "PHITMRI", "PHI_NMR", "PHIT_NMR", "MPHI", "CMRP")
-_FREE_FLUID_NAMES = (FREE_FLUID, "CMFF", "MBVM", "MFFI", "FFI", "FFV", "FF")
-_LOG_MEAN_NAMES = (LOG10_MEAN, LOG_MEAN, "T2LM", "T2GM", "T2ML")
 
 
 @dataclass(frozen=True)
@@ -65,13 +57,3 @@ def derived_curves(
         for name, (values, curve_unit, description) in curves.items()
         if factor or name in (LOG_MEAN, LOG10_MEAN)
     }
-
-
-def formula_inputs(formula: str, inputs: Sequence[str]) -> tuple[str, str] | None:
-    """Which of `inputs` are the porosity and the second curve that a formula needs, if it has both."""
-    by_name = {squeeze(name): name for name in inputs}
-    porosity, second = (
-        next((by_name[squeeze(name)] for name in names if squeeze(name) in by_name), None)
-        for names in (_POROSITY_NAMES, _LOG_MEAN_NAMES if formula == "sdr" else _FREE_FLUID_NAMES)
-    )
-    return (porosity, second) if porosity and second else None

@@ -20,9 +20,9 @@ from bayes_petro.report.page.style import (
     new_figure,
     styled,
 )
-from bayes_petro.t2.formulas import bin_edges
 from bayes_petro.t2.mixture import Mixtures, mixture_amplitudes
-from bayes_petro.t2.synthesis.features import evenly
+from bayes_petro.t2.volumes import bin_edges
+from bayes_petro.wells.thinning import spaced
 
 _IMAGE_ROWS = 1200
 _SAMPLES = 6
@@ -62,7 +62,7 @@ def fit_log(
     images = {"Measured": amplitudes, "Fitted": mixture_amplitudes(fits.parameters, axis.times_ms)}
     _draw_images(figure, tracks[:2], axis, images)
     rows = np.flatnonzero(np.isfinite(fits.r2))
-    rows, depth = rows[evenly(len(rows), 4000)], axis.along()[0]
+    rows, depth = rows[spaced(len(rows), 4000)], axis.along()[0]
     for number, (alpha, mu, _) in enumerate(fits.parameters[rows].transpose(1, 2, 0)):
         style = {"color": _PEAK_COLOURS[number], "markersize": 1.5, "label": f"MU{number + 1}"}
         tracks[2].plot(np.where(alpha > 0, mu, np.nan), depth[rows], ".", **style)
@@ -135,7 +135,7 @@ def _time_axis(panel: Axes, times_ms: np.ndarray) -> None:
     """Label an axis of log10 T2 in ms."""
     first, last = bin_edges(times_ms)[[0, -1]]
     ticks = (
-        np.arange(np.ceil(first), last) if last - first > 2 else np.log10(times_ms[evenly(len(times_ms), 4)])
+        np.arange(np.ceil(first), last) if last - first > 2 else np.log10(times_ms[spaced(len(times_ms), 4)])
     )
     panel.set_xticks(ticks, [f"{float(f'{10**tick:.3g}'):g}" for tick in ticks])
     panel.set(xlim=(first, last), xlabel="T2 (ms)")
@@ -152,7 +152,7 @@ def _draw_images(figure: Figure, tracks: np.ndarray, axis: Axis, images: Mapping
     count = int(np.clip(round((base - top) / step), 1, _IMAGE_ROWS))
     cells = ((depth[rows] - top) / (base - top) * count).astype(int)
     members = np.bincount(cells, minlength=count)[:, None]
-    brightest = np.quantile(first[rows[evenly(len(rows), 5000)]], 0.995) or np.nanmax(first)
+    brightest = np.quantile(first[rows[spaced(len(rows), 5000)]], 0.995) or np.nanmax(first)
     for track, (title, image) in zip(tracks, images.items(), strict=True):
         sums = np.column_stack([np.bincount(cells, column[rows], count) for column in image.T])
         means = sums / np.where(members > 0, members, np.nan)

@@ -9,15 +9,23 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from bayes_petro.baselines.nmr_power_law import (
+    FORMULAS,
+    FREE_FLUID,
+    LOG_MEAN,
+    POROSITY,
+    Measurements,
+    constants,
+    design,
+)
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import OutputCurve, check_curve_path, write_curves
 from bayes_petro.t2.bins import BinOptions, T2Log, has_t2, read_t2
-from bayes_petro.t2.derived_curves import FREE_FLUID, LOG_MEAN, POROSITY, Cutoffs, derived_curves
+from bayes_petro.t2.derived_curves import Cutoffs, derived_curves
 from bayes_petro.t2.loading import load_t2_study
 from bayes_petro.t2.mixture import Mixtures, fit_mixtures
-from bayes_petro.t2.power_law import FORMULAS, Measurements, constants, design
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Curve, Note, Well
 

@@ -12,8 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 import bayes_petro as bp
-from bayes_petro.api import predict as predict_module
-from bayes_petro.apply import batches
+from bayes_petro.apply import batches, target_curves
 from bayes_petro.cli.app import app
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers import curves as curve_writer
@@ -178,7 +177,7 @@ def test_several_wells_share_a_csv_but_no_las(fitted, plug_table, tmp_path, monk
     with pytest.raises(InputError, match="can hold one well"):
         bp.predict(fitted, plug_table, tmp_path / "all.las")
     assert not list(tmp_path.iterdir())
-    monkeypatch.setattr(predict_module, "_ROWS_IN_A_JOB", 37)
+    monkeypatch.setattr(target_curves, "_ROWS_IN_A_JOB", 37)
     bp.predict(fitted, plug_table, tmp_path / "all.csv")
     together = pd.read_csv(tmp_path / "all.csv").query("WELL == 'B' and TIED_TO == 'B'")
     np.testing.assert_allclose(

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from bayes_petro.t2 import power_law
-from bayes_petro.t2.formulas import sdr, timur_coates, volumes
+from bayes_petro.baselines import nmr_power_law as power_law
+from bayes_petro.baselines.nmr_power_law import sdr, timur_coates
+from bayes_petro.t2.volumes import volumes
 
 TIMES = np.array([1.0, 10.0, 100.0, 1000.0])
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from bayes_petro.baselines import nmr_power_law as power_law
 from bayes_petro.baselines.catalogue import available_baselines, make_baseline
-from bayes_petro.t2 import power_law
 from bayes_petro.t2.bins import BinOptions
 from bayes_petro.t2.fit import fit_t2
 

@@ -11,7 +11,8 @@ from sklearn.neural_network import MLPRegressor
 from bayes_petro.baselines.learners import Forest
 from bayes_petro.baselines.tuning import Setting, TunedRegressor
 from bayes_petro.t2.mixture import fit_mixtures, mixture_amplitudes, parameter_bounds
-from bayes_petro.t2.synthesis.features import T2Samples, evenly
+from bayes_petro.t2.synthesis.features import T2Samples
+from bayes_petro.wells.thinning import spaced
 
 # Neighbouring NMR depths repeat each other, so more rows than these cost time and teach nothing.
 MOST_ROWS = 2000
@@ -46,7 +47,7 @@ def synthesise(
     """
     if name == "mean":
         return np.tile(train.amplitudes.mean(axis=0), (len(new), 1))
-    rows = evenly(len(train), MOST_ROWS)
+    rows = spaced(len(train), MOST_ROWS)
     x, amplitudes, groups = x[rows], train.amplitudes[rows], groups[rows]
     if name != "mlp-parameters":
         learner = Forest(seed) if name == "forest" else _Network(seed)

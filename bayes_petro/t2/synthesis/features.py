@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from bayes_petro.wells.plugs import Samples
+from bayes_petro.wells.thinning import spaced
 from bayes_petro.wells.well import Well
 
 WINDOWS = (0.0, 0.5, 1.0, 2.0)  # m; the training depths choose among them
@@ -34,11 +35,6 @@ class T2Samples(Samples):
     amplitudes: np.ndarray
     times_ms: tuple[float, ...]
     unit: str
-
-
-def evenly(count: int, most: int) -> np.ndarray:
-    """At most `most` of the indices below `count`, evenly spaced."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def smoothed_logs(well: Well, inputs: Sequence[str], window: float) -> np.ndarray:
@@ -75,7 +71,7 @@ class Features:
     @classmethod
     def fit(cls, train: T2Samples) -> Self:
         """Take the window under which a quadratic in each log explains the most of the distributions."""
-        rows = train.take(evenly(len(train), _CHOICE_ROWS))
+        rows = train.take(spaced(len(train), _CHOICE_ROWS))
         candidates = [
             cls(window, np.quantile(rows.smoothed[:, index], _LEVELS, axis=0))
             for index, window in enumerate(WINDOWS)

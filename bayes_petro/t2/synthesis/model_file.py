@@ -1,4 +1,4 @@
-"""The T2 model as a netCDF file: plain arrays and JSON settings, with a format version."""
+"""The T2 model as a netCDF file: plain arrays and JSON settings."""
 
 import json
 from collections.abc import Mapping
@@ -8,14 +8,12 @@ from typing import Any
 import h5netcdf
 import numpy as np
 
-from bayes_petro.errors import InputError
 from bayes_petro.gp.terms import Scales
-from bayes_petro.io.writers.atomic import atomic_path
+from bayes_petro.model.container import Container
 from bayes_petro.t2.synthesis.features import Features
 from bayes_petro.t2.synthesis.model import T2Model, T2Process
 
-FORMAT, VERSION = "bayes-petro t2 model", 1
-
+_CONTAINER = Container("bayes-petro t2 model", 1, "T2 model", "t2 compare")
 _DIMENSIONS = {
     "times_ms": ("bin",),
     "band": ("bin",),
@@ -42,8 +40,7 @@ def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None
         | {"features": process.x}
     )
     settings = {name: getattr(model, name) for name in ("inputs", "units", "unit", "wells")}
-    with atomic_path(path) as scratch, h5netcdf.File(scratch, "w") as file:
-        file.attrs.update(format=FORMAT, format_version=VERSION)
+    with _CONTAINER.writing(path) as scratch, h5netcdf.File(scratch, "w") as file:
         file.attrs.update(settings=json.dumps(settings), record=json.dumps(dict(record)))
         for name, dimensions in _DIMENSIONS.items():
             values = np.asarray(arrays[name], dtype=float)
@@ -56,29 +53,9 @@ def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None
 
 def load_t2_model(path: Path) -> T2Model:
     """Read a model that `t2 compare` saved, in this release or an earlier one."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file. Give the model.nc that `bayes-petro t2 compare` wrote.")
-    try:
-        with h5netcdf.File(path, "r") as file:
-            if file.attrs.get("format") != FORMAT:
-                raise InputError(
-                    f"{path} is not a T2 model. Give the model.nc that `bayes-petro t2 compare` wrote; "
-                    "a model from `bayes-petro fit` goes to `bayes-petro predict`."
-                )
-            if (version := int(file.attrs["format_version"])) > VERSION:
-                raise InputError(
-                    f"{path} has format version {version}, and this release reads up to {VERSION}. "
-                    "Upgrade bayes-petro."
-                )
-            arrays = {name: np.asarray(file[name][...], dtype=float) for name in _DIMENSIONS}
-            return _assemble(json.loads(file.attrs["settings"]), arrays)
-    except InputError:
-        raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"{path} is damaged, or is no netCDF model file ({error}). Give the model first, then the logs; "
-            "`bayes-petro t2 compare` writes a new model."
-        ) from None
+    with _CONTAINER.reading(path, h5netcdf.File) as file:
+        arrays = {name: np.asarray(file[name][...], dtype=float) for name in _DIMENSIONS}
+        return _assemble(json.loads(file.attrs["settings"]), arrays)
 
 
 def _assemble(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> T2Model:

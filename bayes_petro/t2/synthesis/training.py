@@ -11,10 +11,11 @@ from bayes_petro.inference.mode import climb
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.likelihood import Sites
 from bayes_petro.model.spec import ModelSpec, Prior
-from bayes_petro.t2.synthesis.features import Features, T2Samples, evenly
+from bayes_petro.t2.synthesis.features import Features, T2Samples
 from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process, gp_rows
 from bayes_petro.t2.synthesis.scores import inner_folds
 from bayes_petro.wells.blocks import well_names
+from bayes_petro.wells.thinning import spaced
 
 _COMPONENTS = 4
 # NMR is averaged over a metre or two. Nearer depths repeat each other, and would pass for a lack of noise.
@@ -50,13 +51,13 @@ def fit_t2_model(train: T2Samples) -> T2Model:
     """Everything, from the smoothing to the bands, is learnt from `train`."""
     features = Features.fit(train)
     x = features.of(train)
-    spaced = evenly(len(train), int(np.clip(_stretches(train), *_SCALES_ROWS)))
-    scales, noise = _most_probable_scales(x[spaced], train.amplitudes[spaced])
+    apart = spaced(len(train), int(np.clip(_stretches(train), *_SCALES_ROWS)))
+    scales, noise = _most_probable_scales(x[apart], train.amplitudes[apart])
 
     # Several rows to a stretch share its evidence, so each gets more noise. Beds thicker than a stretch
     # call for more still; left-out depths say how much.
-    rows = evenly(len(train), _MOST_ROWS)
-    noise *= len(rows) / len(spaced)
+    rows = spaced(len(train), _MOST_ROWS)
+    noise *= len(rows) / len(apart)
     candidates = [T2Process(x[rows], train.amplitudes[rows], scales, noise * more) for more in _NOISE_FACTORS]
     folds = inner_folds(train.take(rows))
     process, (mean, sd) = min(

@@ -4,14 +4,16 @@
 
 `size` is free over bound fluid for Timur-Coates, and the T2 log mean over 100 ms for SDR. `level` is thus
 the permeability of an ordinary rock, which plugs fix almost independently of the exponents.
+Porosities are v/v, times ms, and permeability mD.
 """
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import betaln, stdtr
 
-from bayes_petro.t2.formulas import sdr, timur_coates
+from bayes_petro.wells.names import squeeze
 
 Formula = Literal["timur-coates", "sdr"]
 FORMULAS: tuple[Formula, ...] = ("timur-coates", "sdr")
@@ -19,24 +21,55 @@ FORMULAS: tuple[Formula, ...] = ("timur-coates", "sdr")
 FREEDOM = 4.0  # of the error, so that a fractured plug does not drag the line
 _LOG_T_CONSTANT = -betaln(0.5, FREEDOM / 2) - 0.5 * np.log(FREEDOM)
 
-_POROSITY, _LOG_MEAN_MS = np.array(0.1), np.array(100.0)
+_ORDINARY_POROSITY, _ORDINARY_LOG_MEAN = np.array(0.1), np.array(100.0)
 _LEAST_VOLUME = 1e-3  # v/v; a smaller volume is noise, and zero has no logarithm
+
+POROSITY, FREE_FLUID, LOG_MEAN, LOG10_MEAN = "NMR_PHI", "NMR_FFI", "NMR_T2LM", "NMR_LOGT2"
+
+# Ours, then the contractors' names for the same things, in order of preference.
+_POROSITY_NAMES = (POROSITY, "TCMR", "MPHS", "MSIG", "PHITMRI", "PHI_NMR", "PHIT_NMR", "MPHI", "CMRP")
+_FREE_FLUID_NAMES = (FREE_FLUID, "CMFF", "MBVM", "MFFI", "FFI", "FFV", "FF")
+_LOG_MEAN_NAMES = (LOG10_MEAN, LOG_MEAN, "T2LM", "T2GM", "T2ML")
+
+
+def formula_inputs(formula: str, inputs: Sequence[str]) -> tuple[str, str] | None:
+    """Which of `inputs` are the porosity and the second curve that a formula needs, if it has both."""
+    by_name = {squeeze(name): name for name in inputs}
+    porosity, second = (
+        next((by_name[squeeze(name)] for name in names if squeeze(name) in by_name), None)
+        for names in (_POROSITY_NAMES, _LOG_MEAN_NAMES if formula == "sdr" else _FREE_FLUID_NAMES)
+    )
+    return (porosity, second) if porosity and second else None
+
+
+def timur_coates(porosity: np.ndarray, free: np.ndarray, bound: np.ndarray) -> np.ndarray:
+    """k = (porosity in percent / 10)^4 (free / bound)^2; NaN without bound fluid."""
+    return (10 * porosity) ** 4 * (free / np.where(bound > 0, bound, np.nan)) ** 2
+
+
+def sdr(porosity: np.ndarray, log_mean_ms: np.ndarray) -> np.ndarray:
+    """k = 4 porosity^4 log_mean^2, the Schlumberger-Doll Research formula."""
+    return 4 * porosity**4 * log_mean_ms**2
 
 
 def textbook(formula: Formula) -> np.ndarray:
     """The usual (level, m, n)."""
     one = np.array(1.0)
-    ordinary = sdr(_POROSITY, _LOG_MEAN_MS) if formula == "sdr" else timur_coates(_POROSITY, one, one)
+    ordinary = (
+        sdr(_ORDINARY_POROSITY, _ORDINARY_LOG_MEAN)
+        if formula == "sdr"
+        else timur_coates(_ORDINARY_POROSITY, one, one)
+    )
     return np.array([np.log10(ordinary), 4.0, 2.0])
 
 
 def design(formula: Formula, porosity: np.ndarray, second: np.ndarray) -> np.ndarray:
     """(n, 3) regressors. `second` is free fluid (v/v) for Timur-Coates, and the log mean (ms) for SDR."""
     if formula == "sdr":
-        size = np.maximum(second, 0.01) / _LOG_MEAN_MS
+        size = np.maximum(second, 0.01) / _ORDINARY_LOG_MEAN
     else:
         size = np.maximum(second, _LEAST_VOLUME) / np.maximum(porosity - second, _LEAST_VOLUME)
-    relative = np.maximum(porosity, _LEAST_VOLUME) / _POROSITY
+    relative = np.maximum(porosity, _LEAST_VOLUME) / _ORDINARY_POROSITY
     return np.column_stack([np.ones(len(porosity)), np.log10(relative), np.log10(size)])
 
 
@@ -47,7 +80,7 @@ def constants(formula: Formula, coefficients: np.ndarray) -> dict[str, np.ndarra
     """
     level, m, n = np.moveaxis(coefficients, -1, 0)
     if formula == "sdr":
-        level = level - m * np.log10(_POROSITY) - n * np.log10(_LOG_MEAN_MS)
+        level = level - m * np.log10(_ORDINARY_POROSITY) - n * np.log10(_ORDINARY_LOG_MEAN)
     return {"a": 10**level, "m": m, "n": n}
 
 

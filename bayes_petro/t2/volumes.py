@@ -1,4 +1,4 @@
-"""Fluid volumes and permeability from a T2 distribution. Porosities are v/v, times ms, permeability mD."""
+"""Fluid volumes from a T2 distribution. Porosities are v/v, and times ms."""
 
 from dataclasses import dataclass
 
@@ -48,13 +48,3 @@ def volumes(
         bound=amplitudes @ bound_share,
         free=amplitudes @ (1 - bound_share),
     )
-
-
-def timur_coates(porosity: np.ndarray, free: np.ndarray, bound: np.ndarray) -> np.ndarray:
-    """k = (porosity in percent / 10)^4 (free / bound)^2; NaN without bound fluid."""
-    return (10 * porosity) ** 4 * (free / np.where(bound > 0, bound, np.nan)) ** 2
-
-
-def sdr(porosity: np.ndarray, log_mean_ms: np.ndarray) -> np.ndarray:
-    """k = 4 porosity^4 log_mean^2, the Schlumberger-Doll Research formula."""
-    return 4 * porosity**4 * log_mean_ms**2

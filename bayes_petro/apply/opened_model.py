@@ -1,0 +1,84 @@
+"""A model of core properties made ready for `predict` and `zones`, and what their results say of it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from bayes_petro.apply.cored_or_new import choose_core
+from bayes_petro.apply.flags import training_range
+from bayes_petro.apply.input_wells import InputWell, InputWells, ModelInputs
+from bayes_petro.io.load import Data
+from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.model_file import load_model
+from bayes_petro.model.transforms import model_logs
+from bayes_petro.wells.plugs import Samples
+from bayes_petro.wells.well import Note
+
+type Model = FieldModel | str | os.PathLike
+
+
+def open_model(model: Model) -> tuple[FieldModel, list[Path]]:
+    """The fits that predict, small enough to send with every job, and the model's file if it has one."""
+    files = [] if isinstance(model, FieldModel) else [Path(model)]
+    full = model if isinstance(model, FieldModel) else load_model(files[0])
+    return replace(full, fits={target: (_light(gp),) for target, gp in full.chosen.items()}), files
+
+
+def _light(fitted: FittedGP) -> FittedGP:
+    """Without the left-out plugs of every draw, which only diagnostics read."""
+    found = fitted.estimate
+    mean, variance = (values[:1, :1].copy() for values in (found.plug_mean, found.plug_variance))
+    return FittedGP(fitted.design, replace(found, plug_mean=mean, plug_variance=variance, stats={}))
+
+
+def model_notes(model: FieldModel) -> list[Note]:
+    return [
+        Note("warning", "", f"The {target} fit DID NOT CONVERGE, so do not rely on it: {gp.estimate.problem}")
+        for target, gp in model.chosen.items()
+        if not gp.converged
+    ]
+
+
+def core_basis(model: FieldModel) -> dict[str, str]:
+    """How the training core of each target was measured, which is what the predictions stand for."""
+    return {
+        target: "; ".join(dict.fromkeys(filter(None, model.record.get("basis", {}).get(target, {}).values())))
+        or "not stated"
+        for target in model.fits
+    }
+
+
+def wells_for(
+    model: FieldModel,
+    logs: Data,
+    *,
+    well: str | None,
+    new: bool,
+    others: Sequence[Path],
+    tvd: str | None = None,
+) -> InputWells:
+    """The wells of `logs`, flagged by the range that every target's fit has seen. `new` ties none to core."""
+    trained = [(gp.design.plugs.take(~gp.set_aside), gp.design.spec) for gp in model.chosen.values()]
+    lows, highs = zip(
+        *(training_range(plugs.logs, model_logs(plugs, spec)) for plugs, spec in trained), strict=True
+    )
+    wanted = ModelInputs(model.inputs, model.units, np.array([np.max(lows, axis=0), np.min(highs, axis=0)]))
+    core_for = None if new else partial(choose_core, model)
+    return InputWells(wanted, logs, well=well, others=others, tvd=tvd, core_for=core_for)
+
+
+def samples_of(model: FieldModel, parts: Sequence[tuple[InputWell, np.ndarray]]) -> Samples:
+    """These rows of these wells. A new well has no name, so that none is taken for a training well."""
+    ties = np.array([each.core_use.well for each, _ in parts], dtype=object)
+    return Samples(
+        np.repeat(ties, [len(rows) for _, rows in parts]),
+        np.concatenate([each.well.depth[rows] for each, rows in parts]),
+        np.concatenate([each.logs[rows] for each, rows in parts]),
+        model.inputs,
+        model.units,
+    )

@@ -1,0 +1,54 @@
+"""What every model file is: netCDF that names its format and version, and holds nothing that executes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5netcdf
+
+from bayes_petro.errors import InputError
+from bayes_petro.io.writers.atomic import atomic_path
+
+
+@dataclass(frozen=True)
+class Container:
+    """A file format. Messages call its content `noun`, and name the `command` that makes one."""
+
+    format: str
+    version: int
+    noun: str
+    command: str
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Yield a path to write netCDF to. It replaces `path`, marked with the format, once it is whole."""
+        with atomic_path(path) as scratch:
+            yield scratch
+            with h5netcdf.File(scratch, "a") as file:
+                file.attrs.update(format=self.format, format_version=self.version)
+
+    @contextmanager
+    def reading(self, path: Path, open_file: Callable[[Path], Any]) -> Iterator[Any]:
+        """Yield the open file, if this release reads it. An error within the block counts as damage."""
+        remedy = f"Give the model that `bayes-petro {self.command}` wrote."
+        if not path.is_file():
+            raise InputError(f"{path}: there is no such model file. {remedy}")
+        try:
+            with open_file(path) as file:
+                if (kind := file.attrs.get("format", "other data")) != self.format:
+                    raise InputError(f"{path} is not a {self.noun}: it holds {kind}. {remedy}")
+                if (version := file.attrs["format_version"]) > self.version:
+                    raise InputError(
+                        f"{path} has format version {version}, newer than this release reads "
+                        f"({self.version}). Upgrade bayes-petro."
+                    )
+                yield file
+        except InputError:
+            raise
+        except Exception as error:  # damage shows as any of many errors of HDF5, xarray and JSON
+            raise InputError(
+                f"{path} is damaged, or is not a model file ({error}). Give the model before any logs. If "
+                f"this is the model, restore it or run `bayes-petro {self.command}` again."
+            ) from error
