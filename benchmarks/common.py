@@ -48,14 +48,15 @@ def synthetic_plugs(n: int, wells: int = 1, seed: int = 0) -> Plugs:
     )
 
 
-def seconds(*functions: Callable[[], object], repeats: int = 1) -> list[float]:
-    """Each function's least wall time. They take turns, so that a slow spell of the machine hits them all."""
+def seconds(*functions: Callable[[], object], repeats: int = 1, cpu: bool = False) -> list[float]:
+    """Each function's least wall or processor time. They take turns, so that a slow spell hits them all."""
+    clock = time.process_time if cpu else time.perf_counter
     best = [np.inf] * len(functions)
     for _ in range(repeats):
         for index, function in enumerate(functions):
-            began = time.perf_counter()
+            began = clock()
             function()
-            best[index] = min(best[index], time.perf_counter() - began)
+            best[index] = min(best[index], clock() - began)
     return best
 
 

@@ -10,13 +10,14 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import seconds, show
 from threadpoolctl import threadpool_limits
 
 import bayes_petro
@@ -26,7 +27,6 @@ from bayes_petro.model.realisations import realisations
 from bayes_petro.wells.plugs import Samples
 
 PLUGS, DEPTHS = 727, 100_000
-clock = time.perf_counter
 
 
 def synthetic(rows, seed):
@@ -59,28 +59,11 @@ def new_well(fitted, rows):
     )
 
 
-def seconds(work):
-    times = []
-    for _ in range(2):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
-
-
-def table(*heads):
-    print(f"\n| {' | '.join(heads)} |\n" + "|---" * len(heads) + "|")
-
-
-def row(*cells):
-    print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
-
-
-def from_map(threads):
+def from_map(threads, timed):
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-    table(f"MAP, {DEPTHS:,} depths", "BLAS threads", "ours (s)", "scikit-learn (s)", "ratio", "rounding / sd")
+    rows = []
     for label, paper in (("default model", False), ("paper's model", True)):
         fitted = fit(targets="porosity", paper=paper).gp()
         design, samples = fitted.design, new_well(fitted, DEPTHS)
@@ -90,17 +73,18 @@ def from_map(threads):
         x = design.new_rows(samples).x
         # So few rows at once are predicted in double precision throughout.
         single, double = (
-            predict(fitted, samples.take(slice(rows))).quantiles[:1500] for rows in (5000, 1500)
+            predict(fitted, samples.take(slice(size))).quantiles[:1500] for size in (5000, 1500)
         )
         rounding = np.abs(single - double).max() / (design.target_scaler.spread * noise**0.5)
         for count in threads:
             with threadpool_limits(count):
-                ours = seconds(lambda fitted=fitted, samples=samples: predict(fitted, samples))
-                theirs = seconds(lambda peer=peer, x=x: peer.predict(x, return_std=True))
-            row(label, count, ours, theirs, theirs / ours, float(rounding))
+                ours, theirs = timed(partial(predict, fitted, samples), partial(peer.predict, x, True))
+            rows.append((label, count, ours, theirs, theirs / ours, rounding))
+    columns = ["model", "BLAS threads", "ours (s)", "scikit-learn (s)", "ratio", "rounding / sd"]
+    show(pd.DataFrame(rows, columns=columns), f"MAP, {DEPTHS:,} depths")
 
 
-def from_nuts(threads, path):
+def from_nuts(threads, timed, path):
     import pymc as pm
 
     options = {"targets": "porosity", "method": "nuts", "chains": 2, "max_draws": 150}
@@ -112,32 +96,32 @@ def from_nuts(threads, path):
         length = pm.LogNormal("length", shape=x.shape[1])
         gp = pm.gp.Marginal(cov_func=scales.amplitude**2 * pm.gp.cov.Matern12(x.shape[1], ls=length))
         gp.marginal_likelihood("y", X=design.rows.x, y=design.y, sigma=noise**0.5)
-        table(f"NUTS, {DEPTHS:,} depths", "BLAS threads", "ours (s)", "ours a draw", "PyMC a draw", "ratio")
+        peer, rows = partial(gp.predict, x, {"length": scales.lengths}, diag=True, pred_noise=True), []
         for count in threads:
             with threadpool_limits(count):
-                ours = seconds(lambda: predict(fitted, samples))
-                theirs = seconds(
-                    lambda: gp.predict(x, {"length": scales.lengths}, diag=True, pred_noise=True)
-                )
-            label = f"{len(blend.thetas)} draws, {len(blend.mean.exact)} of them exact"
-            row(label, count, ours, ours / len(blend.thetas), theirs, theirs * len(blend.thetas) / ours)
+                ours, theirs = timed(partial(predict, fitted, samples), peer)
+            rows.append((count, ours, ours / len(blend.thetas), theirs, theirs * len(blend.thetas) / ours))
+    show(
+        pd.DataFrame(rows, columns=["BLAS threads", "ours (s)", "ours a draw", "PyMC a draw", "ratio"]),
+        f"NUTS, {DEPTHS:,} depths, {len(blend.thetas)} draws, {len(blend.mean.exact)} of them exact",
+    )
 
-    table(f"Quantile error against all {len(fitted.draws)} draws, % of the sd", "rms", "largest")
+    rows = []
     new = new_well(fitted, 600)
     cored = replace(new, well=np.full(len(new), design.wells[0]))
     for label, where in {"new well": new, "cored well": cored}.items():
         found, exact = (predict(fitted, where, draws=draws).quantiles for draws in (blend, len(fitted.draws)))
         error = 100 * np.abs(found - exact) / ((exact[:, 2:] - exact[:, :1]) / 2.563)
-        row(label, float(np.sqrt(np.mean(error**2))), float(error.max()))
+        rows.append((label, np.sqrt(np.mean(error**2)), error.max()))
+    title = f"Quantile error against all {len(fitted.draws)} draws, % of the sd"
+    show(pd.DataFrame(rows, columns=["well", "rms", "largest"]), title)
 
 
-def joint_draws():
+def joint_draws(timed):
     model = fit()
     fits = list(model.chosen.values())
     samples = new_well(fits[0], 30_000)
-    table(
-        "Joint draws of both targets, 30,000 depths", "seconds", "peak MB", "one depth-by-depth matrix (MB)"
-    )
+    rows = []
     for count, mirrored in ((20, False), (1000, True)):
 
         def work(count=count, mirrored=mirrored):
@@ -145,20 +129,19 @@ def joint_draws():
                 pass
 
         with threadpool_limits(1):
-            taken = seconds(work)
+            [taken] = timed(work)
             tracemalloc.start()
             work()
-        row(
-            f"{count} draws" + ", as in zones" * mirrored,
-            taken,
-            tracemalloc.get_traced_memory()[1] // 10**6,
-            7200,
+        rows.append(
+            (f"{count}" + ", as in zones" * mirrored, taken, tracemalloc.get_traced_memory()[1] // 10**6)
         )
         tracemalloc.stop()
+    title = "Joint draws of both targets, 30,000 depths (one depth-by-depth matrix would take 7,200 MB)"
+    show(pd.DataFrame(rows, columns=["draws", "seconds", "peak MB"]), title)
 
 
 def memory():
-    table("`predict --jobs 1`, both targets, 1,000,000 depths", "seconds", "peak MB")
+    rows, peaks = [], []
     # A child's peak counts its parent's memory, so a small process stands between.
     measure = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True)\n"
@@ -174,9 +157,11 @@ def memory():
         for suffix in ("las", "csv"):
             files = [folder / "model.nc", folder / f"logs.{suffix}", "--out", folder / f"out.{suffix}"]
             command = [Path(sys.executable).with_name("bayes-petro"), "predict", *files, "--jobs", "1"]
-            start = time.perf_counter()
-            peak = subprocess.check_output([sys.executable, "-c", measure, *command], text=True)
-            row(f"{suffix.upper()} in and out", time.perf_counter() - start, peak.strip())
+            run = partial(subprocess.check_output, [sys.executable, "-c", measure, *command])
+            [taken] = seconds(lambda run=run: peaks.append(int(run())))
+            rows.append((f"{suffix.upper()} in and out", taken, peaks[-1]))
+    title = "`predict --jobs 1`, both targets, 1,000,000 depths"
+    show(pd.DataFrame(rows, columns=["files", "seconds", "peak MB"]), title)
 
 
 if __name__ == "__main__":
@@ -185,11 +170,11 @@ if __name__ == "__main__":
     parser.add_argument("--cpu", action="store_true")
     parser.add_argument("--model")
     given = parser.parse_args()
-    clock, threads = (time.process_time, [1]) if given.cpu else (clock, [1, 2])
+    threads, timed = [1] if given.cpu else [1, 2], partial(seconds, repeats=2, cpu=given.cpu)
     parts = {
-        "map": lambda: from_map(threads),
-        "nuts": lambda: from_nuts(threads, given.model),
-        "draws": joint_draws,
+        "map": lambda: from_map(threads, timed),
+        "nuts": lambda: from_nuts(threads, timed, given.model),
+        "draws": lambda: joint_draws(timed),
         "memory": memory,
     }
     for part in given.parts or parts:

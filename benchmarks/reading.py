@@ -1,13 +1,13 @@
 """Time to load 300,000 synthetic rows, beside lasio and pandas on the same files."""
 
 import tempfile
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import lasio
 import numpy as np
 import pandas as pd
+from common import seconds, show
 
 from bayes_petro.io.load import load_wells
 
@@ -47,21 +47,17 @@ def write_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def seconds(read: Callable[[Path], object], path: Path) -> float:
-    start = time.process_time()
-    read(path)
-    return time.process_time() - start
-
-
 def main() -> None:
-    print("| File | bayes-petro (s) | Peer | Peer (s) | Ratio |\n|---|---|---|---|---|")
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         for label, path in write_files(Path(folder)).items():
             peer, read = (
                 ("lasio", lasio.read) if path.suffix == ".las" else ("pandas, parsing only", pd.read_csv)
             )
-            ours, theirs = seconds(load_wells, path), seconds(read, path)
-            print(f"| {label} | {ours:.2f} | {peer} | {theirs:.2f} | {ours / theirs:.2f} |", flush=True)
+            ours, theirs = seconds(partial(load_wells, path), partial(read, path), cpu=True)
+            rows.append((label, ours, peer, theirs, ours / theirs))
+    columns = ["File", "bayes-petro (s)", "Peer", "Peer (s)", "Ratio"]
+    show(pd.DataFrame(rows, columns=columns), f"Reading {ROWS:,} rows")
 
 
 if __name__ == "__main__":

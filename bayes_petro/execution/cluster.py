@@ -1,13 +1,13 @@
-"""Jobs on an existing Dask cluster, through joblib's backend. Importing this needs the dask extra."""
+"""Jobs on an existing Dask cluster. Importing this needs the dask extra."""
 
+import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any, NamedTuple
+from typing import Any
 
-import joblib
-from distributed import Client, KilledWorker
-from joblib._dask import DaskDistributedBackend
+from distributed import Client, Future, KilledWorker, as_completed
 
 from bayes_petro.errors import InputError
 
@@ -37,63 +37,39 @@ class Cluster:
                     f"The Dask worker {worker} lacks bayes-petro {ours}. Install it on every worker."
                 )
 
-    def run(self, function: Callable[[Any], Any], tasks: list[tuple[Any, ...]], lost: _Lost) -> Iterator[Any]:
-        """Yield `function(task)` as each ends, or `lost(task, error)`, with None for workers that died.
-
-        Tasks are tuples, which joblib does not scatter: scattered data would be lost with their worker.
-        """
-        suspects = []
-        for outcome in self._submit(function, tasks):
-            if isinstance(outcome, _GivenUp):
-                suspects.append(outcome.task)
-            else:
-                yield outcome
-        # The scheduler also gives up on jobs that only shared a worker with the one at fault.
-        for task in suspects:
-            [outcome] = self._submit(function, [task])
-            if isinstance(outcome, _GivenUp):
-                outcome = lost(task, None if isinstance(outcome.error, KilledWorker) else outcome.error)
-            yield outcome
-
-    def close(self) -> None:
-        self._client.close()
-
-    def _submit(self, function: Callable[[Any], Any], tasks: list[tuple[Any, ...]]) -> Iterator[Any]:
-        backend = _Backend(client=self._client, wait_for_workers_timeout=WORKER_SECONDS)
-        parallel = joblib.Parallel(
-            -1, backend=backend, return_as="generator_unordered", batch_size=1, pre_dispatch="all"
-        )
+    def run[Task](self, function: Callable[[Task], Any], tasks: list[Task], lost: _Lost) -> Iterator[Any]:
+        """Yield `function(task)` as each ends, or `lost(task, error)`, with None for workers that died."""
         try:
-            yield from parallel(joblib.delayed(function)(task) for task in tasks)
-        except OSError as error:
+            self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            suspects = []
+            for task, future in self._as_completed(function, tasks):
+                if future.exception() is None:
+                    yield future.result()
+                else:
+                    suspects.append(task)
+            # The scheduler also gives up on jobs that only shared a worker with the one at fault.
+            for suspect in suspects:
+                [(task, future)] = self._as_completed(function, [suspect])
+                if (error := future.exception()) is None:
+                    yield future.result()
+                else:
+                    yield lost(task, None if isinstance(error, KilledWorker) else error)
+        except (OSError, CancelledError) as error:  # a scheduler that goes away cancels every job
             raise InputError(
                 f"The Dask cluster at '{self._address}' has no workers or has stopped answering ({error}). "
                 "Start it again, then repeat the command."
             ) from None
 
+    def close(self) -> None:
+        self._client.close()
 
-class _GivenUp(NamedTuple):
-    task: tuple[Any, ...]
-    error: BaseException
-
-
-class _Backend(DaskDistributedBackend):
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, super().effective_n_jobs(n_jobs))  # given 1, joblib would run the jobs here
-
-    def submit(self, func: Any, callback: Any = None) -> Future:
-        """Also call back for a job that the scheduler gave up on, which joblib would await for ever."""
-        [(_, (task,), _)] = func.items
-
-        def report(future: Future) -> None:
-            if error := future.exception():
-                callback([_GivenUp(task, error)])
-
-        future = super().submit(func, callback)
-        future.add_done_callback(report)
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, BaseException):  # the scheduler went away, which cancels every job
-            raise ConnectionError("its jobs were cancelled")
-        return super().retrieve_result_callback(out)
+    def _as_completed[Task](
+        self, function: Callable[[Task], Any], tasks: list[Task]
+    ) -> Iterator[tuple[Task, Future]]:
+        waiting = {}
+        for place, task in enumerate(tasks):
+            # Data go inside the job: scattered, they would be lost with their worker.
+            call, key = partial(function, task), f"bayes_petro-{uuid.uuid4().hex}"
+            waiting[self._client.submit(call, key=key, priority=-place)] = task
+        for future in as_completed(waiting, loop=self._client.loop):
+            yield waiting.pop(future), future

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, Self
 
 import joblib
@@ -166,12 +167,8 @@ class Runner:
 
 
 def _connect(address: str) -> Any:
-    try:
-        import distributed  # noqa: F401
-    except ImportError:
-        raise InputError(
-            "--dask needs Dask, which is not installed. Install the extra bayes-petro[dask]."
-        ) from None
+    if find_spec("distributed") is None:
+        raise InputError("--dask needs Dask, which is not installed. Install the extra bayes-petro[dask].")
     from bayes_petro.execution.cluster import Cluster
 
     return Cluster(address)
