@@ -1,7 +1,7 @@
 """What can be predicted. It imports nothing heavy, as the command line shows these names."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,16 @@ class Target:
         logarithmic: it spans decades. So it is modelled and drawn in log10, has a detection limit, and has
             a mean apart from its median.
         cutoff: the least value that is net by default; None if it has no say in that.
+        factors: what brings each accepted unit to the standard one.
+        possible: the range outside which a measurement is dropped.
+        typical: for units that values can tell apart, the range of the upper quartile in that unit.
+        header: a pattern for its name in a header: one word in lower case, or two with a space. Its groups
+            catch words of the basis, and `{basis}` stands for any method or direction.
+        telling_units: a core sheet's column in one of these holds it, whatever the header.
+        methods: each method of measuring it, with its words. Of two in one header, the earlier counts.
+        usual_method: the one that every routine analysis has, and so the preferred one.
+        rough_method: one to take only where there is no other.
+        directional: a vertical plug does not measure it.
     """
 
     name: str
@@ -24,6 +34,15 @@ class Target:
     bounds: tuple[float, float] = (-math.inf, math.inf)
     logarithmic: bool = False
     cutoff: float | None = None
+    factors: dict[str, float] = field(default_factory=dict, compare=False)
+    possible: tuple[float, float] = (-math.inf, math.inf)
+    typical: dict[str, tuple[float, float]] | None = field(default=None, compare=False)
+    header: str = ""
+    telling_units: tuple[str, ...] = ()
+    methods: dict[str, str] = field(default_factory=dict, compare=False)
+    usual_method: str | None = None
+    rough_method: str | None = None
+    directional: bool = False
 
     def __str__(self) -> str:
         return self.name
@@ -32,7 +51,44 @@ class Target:
     def title(self) -> str:
         return self.name.replace("_", " ").capitalize()
 
+    @property
+    def plural(self) -> str:
+        return f"{self.name[:-1]}ies" if self.name.endswith("y") else f"{self.name}s"
 
-POROSITY = Target("porosity", "v/v", "PHI", bounds=(0.0, 1.0), cutoff=0.1)
-PERMEABILITY = Target("permeability", "mD", "PERM", bounds=(1e-9, math.inf), logarithmic=True, cutoff=1.0)
+
+_MD_PER_UM2 = 1013.25
+POROSITY = Target(
+    "porosity",
+    "v/v",
+    "PHI",
+    bounds=(0.0, 1.0),
+    cutoff=0.1,
+    factors={"v/v": 1.0, "%": 0.01},
+    possible=(0, 0.8),
+    typical={"v/v": (0, 0.7), "%": (0.5, 80)},
+    header="(h|he|v)?(?:porosity|poros|poro|por|phi)({basis}|e|t)?(core)?",
+    methods={"summation": "sum summation fluid fluids sof f", "helium": "he helium boyle boyles gas"},
+    usual_method="helium",
+    rough_method="summation",
+)
+PERMEABILITY = Target(
+    "permeability",
+    "mD",
+    "PERM",
+    bounds=(1e-9, math.inf),
+    logarithmic=True,
+    cutoff=1.0,
+    factors={"mD": 1.0, "D": 1e3, "uD": 1e-3, "nD": 1e-6}
+    | {"um2": _MD_PER_UM2, "1e-3 um2": _MD_PER_UM2 / 1e3, "m2": _MD_PER_UM2 * 1e12},
+    possible=(0, 1e6),
+    header="(h|v|air|gas)?(?:permeability|perme?a?b?|k)({basis})?({basis})?(core|c)?(?:md)?",
+    telling_units=("mD", "um2", "1e-3 um2"),
+    methods={
+        "Klinkenberg": "l kl klink klinkenberg link linkenberg inf k",
+        "gas": "a air g gas n2 nitrogen he helium",
+        "liquid": "w o liq liquid brine water oil",
+    },
+    usual_method="gas",
+    directional=True,
+)
 TARGETS = {target.name: target for target in (POROSITY, PERMEABILITY)}

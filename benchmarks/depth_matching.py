@@ -22,12 +22,14 @@ VOLVE = Path(__file__).resolve().parents[2] / "shared" / "data" / "volve"
 
 def plain_correlation(well: Well, run: str) -> float:
     """The shift within 6 m at which porosity correlates best with density."""
-    rows = (well.core.run == run) & np.isfinite(well.core.porosity)
+    rows = (well.core.run == run) & np.isfinite(well.core.values["porosity"])
     grid = np.arange(-120, 121) * 0.05
     density = (
         sample_at(well.depth, well.curves["RHOB"].values, well.core.driller_depth[rows] + s) for s in grid
     )
-    return grid[np.nanargmin([np.corrcoef(well.core.porosity[rows], each)[0, 1] for each in density])]
+    return grid[
+        np.nanargmin([np.corrcoef(well.core.values["porosity"][rows], each)[0, 1] for each in density])
+    ]
 
 
 def print_shifts(study: Study) -> None:
@@ -69,9 +71,9 @@ def with_operator_shifts(well: Well, table: pd.DataFrame) -> Well:
     The operator's table lists the porosity plugs in the lab's order, and goes on below A's workbook.
     """
     core = well.core
-    rows = np.flatnonzero(np.isfinite(core.porosity))
+    rows = np.flatnonzero(np.isfinite(core.values["porosity"]))
     table = table.iloc[: len(rows)]
-    assert np.median(np.abs(table["POROSITY (v/v)"] - core.porosity[rows])) < 0.001, (
+    assert np.median(np.abs(table["POROSITY (v/v)"] - core.values["porosity"][rows])) < 0.001, (
         "the plugs do not pair up"
     )
     shift = table["DEPTH (m)"].to_numpy() - core.driller_depth[rows]

@@ -33,7 +33,7 @@ class Inspection:
         if core := well.core:
             for target, source in core.source.items():
                 curves[f"core {target}"] = Curve(
-                    core.values(target), "v/v" if target == "porosity" else "mD", source
+                    core.values[target], "v/v" if target == "porosity" else "mD", source
                 )
         rows = [
             (
@@ -106,9 +106,9 @@ class Inspection:
             if core is None
             else {
                 "plugs": len(core),
-                "censored": int(core.censored.sum()),
+                "censored": sum(int(rows.sum()) for rows in core.censored.values()),
                 **{
-                    t: {"source": source, "basis": core.basis[t], **_statistics(core.values(t))}
+                    t: {"source": source, "basis": core.basis[t], **_statistics(core.values[t])}
                     for t, source in core.source.items()
                 },
                 "shifts": [asdict(shift) for shift in core.shifts],

@@ -4,8 +4,10 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
@@ -97,16 +99,10 @@ def _well_sheets(path: Path, notes: list[Note]) -> list[Sheet]:
             for sheet in sheets
         ]
         is_data = [count >= min(2, max(known)) and 2 * count > max(known) - 1 for count in known]
-        notes += [
-            Note(
-                "warning",
-                "",
-                f"{short(sheet.origin)} does not have the columns of a well's data and was skipped.",
-            )
-            for sheet, keep in zip(sheets, is_data, strict=True)
-            if not keep
-        ]
-        sheets = [sheet for sheet, keep in zip(sheets, is_data, strict=True) if keep]
+        for sheet in compress(sheets, np.logical_not(is_data)):
+            text = f"{short(sheet.origin)} does not have the columns of a well's data and was skipped."
+            notes.append(Note("warning", "", text))
+        sheets = list(compress(sheets, is_data))
     if len(sheets) == 1:
         sheets = [replace(sheets[0], title=path.stem)]
     return [part for sheet in sheets for part in split_by_well(clear_nulls(sheet))]
@@ -119,15 +115,10 @@ def _loose_wells(
     groups: dict[tuple[str, str], list[Sheet]] = {}
     for sheet in sheets:
         groups.setdefault((sheet.origin, sheet.well or sheet.title), []).append(sheet)
-    deliveries = [
-        Delivery(
-            Reading(name, notes, detection_limit=detection_limit),
-            logs,
-            needs_depth_unit=not with_core,
-            with_core=with_core,
-        )
-        for (_, name), logs in groups.items()
-    ]
+    deliveries = []
+    for (_, name), logs in groups.items():
+        reading = Reading(name, notes, detection_limit=detection_limit)
+        deliveries.append(Delivery(reading, logs, needs_depth_unit=not with_core, with_core=with_core))
     return [well for well, _ in assemble(deliveries)]
 
 
@@ -136,13 +127,10 @@ def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) 
     for well in wells:
         other = named.get(well_key(well.name))
         if other is not None:
-            if (
-                well.core is not None or other.core is not None
-            ):  # as two wells, it would be its own blind test
+            if well.core is not None or other.core is not None:  # as two, it would be its own blind test
                 raise InputError(
                     f"{other.origin} and {well.origin} both hold well {well.name}. In a study file, list "
-                    "them under "
-                    "one [[well]] to merge them, or under two names if they are different wells."
+                    "them under one [[well]] to merge them, or under two names if they are different wells."
                 )
             while well_key(well.name) in named:
                 well = replace(well, name=f"{well.name} ({well.origin})", namesake=well.namesake or well.name)

@@ -20,6 +20,7 @@ from pydantic import (
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.read import check_file
 from bayes_petro.io.formats.sheet import read_text
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.matching import MAX_SHIFT
 from bayes_petro.wells.mnemonics import ALIASES, standard_name
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
@@ -37,8 +38,9 @@ def _nearest(key: str, valid: Iterable[str]) -> str:
     )
 
 
-def _keys(*valid: str) -> AfterValidator:
+def _keys(*fixed: str, targets: bool = True) -> AfterValidator:
     def check(table: dict[str, str]) -> dict[str, str]:
+        valid = (*fixed, *TARGETS) if targets else fixed
         known = {name.lower(): name for name in valid}
         checked = {}
         for key, value in table.items():
@@ -53,7 +55,7 @@ def _keys(*valid: str) -> AfterValidator:
 
 def _check_units(units: dict[str, str]) -> dict[str, str]:
     for name, unit in units.items():
-        accepted = METRES if name in _DEPTH_UNIT_KEYS else QUANTITIES[name].factors
+        accepted = METRES if name in _DEPTH_UNIT_KEYS else (TARGETS.get(name) or QUANTITIES[name]).factors
         if canonical_unit(unit) not in accepted:
             raise ValueError(f'"{unit}" is not a unit of {name}. Use one of {", ".join(accepted)}')
     return units
@@ -103,10 +105,10 @@ class Settings(_Table):
     """Keys that may stand at the top, for every well, or in one well."""
 
     tops: str | None = None
-    columns: Annotated[dict[str, str], _keys("well", "depth", "base", "run", "porosity", "permeability")] = {}
-    curves: Annotated[dict[str, str], _keys("well", "depth", *ALIASES)] = {}
+    columns: Annotated[dict[str, str], _keys("well", "depth", "base", "run")] = {}
+    curves: Annotated[dict[str, str], _keys("well", "depth", *ALIASES, targets=False)] = {}
     units: Annotated[dict[str, str], _keys(*_DEPTH_UNIT_KEYS, *QUANTITIES), AfterValidator(_check_units)] = {}
-    basis: Annotated[dict[str, str], _keys("porosity", "permeability")] = {}
+    basis: Annotated[dict[str, str], _keys()] = {}
     null: Annotated[list[float | str], _AsList] = []
     detection_limit: PositiveFloat | None = None
     depth_range_m: _Range | None = None
@@ -154,8 +156,7 @@ def read_study_file(path: Path) -> StudyFile:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f'{path} is not valid TOML: {error}. Put text in straight quotes ("a.las") and write paths with '
-            "/ "
-            "or in single quotes."
+            "/ or in single quotes."
         ) from None
     if str(version := document.pop("format", FORMAT)) != str(FORMAT):
         raise InputError(
@@ -165,15 +166,9 @@ def read_study_file(path: Path) -> StudyFile:
         return StudyFile.model_validate(document)
     except ValidationError as error:
         problem = error.errors()[0]
-        place = [
-            f"number {part + 1}" if isinstance(part, int) else part
-            for part in problem["loc"]
-            if part != "float"
-        ]
-        message = (
-            "this key is required; add it"
-            if problem["type"] == "missing"
-            else problem["msg"].removeprefix("Value error, ")
-        )
+        place = [f"number {p + 1}" if isinstance(p, int) else p for p in problem["loc"] if p != "float"]
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "missing":
+            message = "this key is required; add it"
         where = f", {' '.join(place)}" if place else ""
         raise InputError(f"{path}{where}: {message}.") from None

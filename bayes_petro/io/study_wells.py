@@ -13,7 +13,7 @@ from bayes_petro.io.formats.sheet import Sheet
 from bayes_petro.io.meaning.assemble import Delivery, assemble
 from bayes_petro.io.meaning.columns import Reading, numbers
 from bayes_petro.io.meaning.core import candidates
-from bayes_petro.io.meaning.tops import read_tops, tops_of
+from bayes_petro.io.meaning.tops import ANY_WELL, read_tops, tops_of
 from bayes_petro.io.study_file import WellEntry, read_study_file
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.conditioning import (
@@ -24,7 +24,7 @@ from bayes_petro.wells.conditioning import (
 )
 from bayes_petro.wells.matching import match_core
 from bayes_petro.wells.names import match_well, well_key
-from bayes_petro.wells.well import Dropped, Note, Well
+from bayes_petro.wells.well import Note, Top, Well
 
 
 def read_study(
@@ -57,14 +57,8 @@ def read_study(
     @cache
     def parts(name: str, well_column: str | None) -> list[Sheet]:
         sheets = read_sheets(locate(name))
-        has_column = [
-            well_column if well_column and (len(sheets) == 1 or s.find(well_column)) else None for s in sheets
-        ]
-        return [
-            part
-            for sheet, header in zip(sheets, has_column, strict=True)
-            for part in split_by_well(sheet, header)
-        ]
+        named = [well_column if len(sheets) == 1 or s.find(well_column or "") else None for s in sheets]
+        return [part for s, header in zip(sheets, named, strict=True) for part in split_by_well(s, header)]
 
     deliveries, wanted = [], [entry for entry in entries if only in (None, entry.name)]
     for entry in wanted:
@@ -76,14 +70,8 @@ def read_study(
             for s in _core_sheets(parts(name, entry.columns.get("well")), entry, reading)
         ]
         reading.curves.pop("well", None)
-        deliveries.append(
-            Delivery(
-                reading,
-                [clear_nulls(s, entry.null) for s in logs],
-                [clear_nulls(s, entry.null) for s in core],
-                with_core=with_core,
-            )
-        )
+        logs, core = ([clear_nulls(sheet, entry.null) for sheet in sheets] for sheets in (logs, core))
+        deliveries.append(Delivery(reading, logs, core, with_core=with_core))
     shifts = _read_shifts(locate(study.shifts), entries) if study.shifts else {}
     tops_in = cache(lambda name, unit: read_tops(locate(name), unit=unit))
     wells = []
@@ -92,45 +80,35 @@ def read_study(
         given = shifts.get(entry.name) if entry.shift_m is None else entry.shift_m
         automatic = in_drillers_depth if entry.match is None else entry.match
         if well.core is not None and (automatic or given is not None):
-            if np.isnan(well.core.depth).any():
-                raise InputError(
-                    f"{path}: well {well.name} has no depths, so its core cannot be shifted. Add a depth "
-                    "column."
-                )
             try:
                 well = match_core(well, notes, given=given, automatic=automatic, max_shift=entry.max_shift_m)
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
         elif entry.core and with_core:
-            notes.append(
-                Note("info", well.name, "The core is taken to be at log depth already, and is not shifted.")
-            )
-        if entry.depth_range_m:
-            well = _keep_plugs_within(well, *entry.depth_range_m)
+            text = "The core is taken to be at log depth already, and is not shifted."
+            notes.append(Note("info", well.name, text))
+        if entry.depth_range_m and (plugs := well.core) is not None:
+            outside = (plugs.depth < entry.depth_range_m[0]) | (plugs.depth > entry.depth_range_m[1])
+            well = replace(well, core=plugs.drop(outside, "outside the study file's depth range"))
         if entry.tops:
-            names = (
-                entry.name,
-                entry.alias,
-                *(well.identity.get(item, "") for item in ("WBN", "WELL", "UWI")),
-            )
             tops = tops_in(entry.tops, entry.units.get("tops"))
-            if "" in tops and sum(other.tops == entry.tops for other in entries) > 1:
+            if ANY_WELL in tops and sum(other.tops == entry.tops for other in entries) > 1:
                 raise InputError(
                     f"{path}: {entry.tops} has no well column, so it can serve one well only. Add a WELL "
                     "column."
                 )
-            well = replace(well, tops=tops_of(tops, *names))
-            if not well.tops:
-                notes.append(
-                    Note(
-                        "warning",
-                        well.name,
-                        f"{entry.tops} has no tops for it, only for {', '.join(tops)}. Give its name there "
-                        'as alias = "...".',
-                    )
-                )
+            well = _with_tops(well, entry, tops, notes)
         wells.append(well)
     return wells
+
+
+def _with_tops(well: Well, entry: WellEntry, tops: dict[str, tuple[Top, ...]], notes: list[Note]) -> Well:
+    in_header = (well.identity.get(item, "") for item in ("WBN", "WELL", "UWI"))
+    found = tops_of(tops, entry.name, entry.alias, *in_header)
+    if not found:
+        text = f"{entry.tops} has no tops for it, only for {', '.join(tops)}."
+        notes.append(Note("warning", well.name, f'{text} Give its name there as alias = "...".'))
+    return replace(well, tops=found)
 
 
 def _reading(entry: WellEntry, detection_limit: float | None, notes: list[Note]) -> Reading:
@@ -177,8 +155,8 @@ def _of_well(sheets: Sequence[Sheet], entry: WellEntry) -> list[Sheet]:
         if found is None:
             raise InputError(
                 f"{sheets[0].origin}: the file holds {', '.join(names)}, and none is well {entry.name}. In "
-                "the study "
-                'file, give the well\'s name there as alias = "...", or its worksheet as sheet = "...".'
+                'the study file, give the well\'s name there as alias = "...", or its worksheet as '
+                'sheet = "...".'
             )
         sheets = [sheet for sheet in sheets if (sheet.well or sheet.title) == found]
     if len(sheets) > 1 and not sheets[0].is_log:
@@ -202,29 +180,8 @@ def _condition(well: Well, entry: WellEntry, notes: list[Note]) -> Well:
         basis = {target: entry.basis.get(target, found) for target, found in well.core.basis.items()}
         well = replace(well, core=replace(well.core, basis=basis))
     if stress := entry.stress:
-        well = correct_for_stress(
-            well,
-            notes,
-            porosity=stress.porosity,
-            permeability=stress.permeability,
-            exponent=stress.permeability_exponent,
-        )
+        well = correct_for_stress(well, notes, **stress.model_dump())
     return well
-
-
-def _keep_plugs_within(well: Well, top: float, base: float) -> Well:
-    core = well.core
-    if core is None:
-        return well
-    outside = (core.depth < top) | (core.depth > base)
-    reason = "outside the study file's depth range"
-    left = [
-        Dropped(reason, file, core.line[outside & (core.file == file)])
-        for file in dict.fromkeys(core.file[outside])
-    ]
-    arrays = {name: value[~outside] for name, value in vars(core).items() if isinstance(value, np.ndarray)}
-    missing = {target: reasons[~outside] for target, reasons in core.missing.items()}
-    return replace(well, core=replace(core, **arrays, missing=missing, dropped=(*core.dropped, *left)))  # type: ignore[arg-type]
 
 
 def _read_shifts(path: Path, entries: Sequence[WellEntry]) -> dict[str, dict[str, float]]:

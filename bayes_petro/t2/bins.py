@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.names import squeeze
-from bayes_petro.wells.units import QUANTITIES, canonical_unit, choose_unit
+from bayes_petro.wells.units import canonical_unit, choose_unit
 from bayes_petro.wells.well import Curve, Note, Well
 
 FEWEST_BINS, MOST_BINS = 8, 128
 
-_POROSITY = QUANTITIES["porosity"]
+_POROSITY = TARGETS["porosity"]
 _MILLISECONDS = {"us": 1e-3, "ms": 1.0, "msec": 1.0, "s": 1e3, "sec": 1e3}
 # The 2 of "T2" belongs to the stem. A LAS mnemonic cannot hold a dot, hence 0p5ms.
 _STEM = r"(?P<stem>.*?T2\D*?|.*?)"

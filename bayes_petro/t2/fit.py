@@ -158,10 +158,10 @@ def _calibrate(well: Well, seed: int, notes: list[Note]) -> tuple[pd.DataFrame |
     assert well.core is not None
     core, rows, curves = well.core, [], {}
     at_plugs = dict(zip(well.curves, well.logs_at_plugs(list(well.curves)).T, strict=True))
-    measured = np.isfinite(core.permeability)
+    measured = np.isfinite(core.values["permeability"])
     used = measured & np.isfinite(at_plugs[LOG_MEAN])
     counted = f"{used.sum()} of {measured.sum()} permeability plugs have a T2 distribution at their depth"
-    if (used & ~core.censored).sum() < _FEWEST_PLUGS:
+    if (used & ~core.censored["permeability"]).sum() < _FEWEST_PLUGS:
         notes.append(
             Note("warning", well.name, f"{counted}; calibration needs {_FEWEST_PLUGS} above their limit.")
         )
@@ -170,11 +170,13 @@ def _calibrate(well: Well, seed: int, notes: list[Note]) -> tuple[pd.DataFrame |
 
     from bayes_petro.t2.calibration import calibrate
 
-    log_core = np.log10(core.permeability[used])
+    log_core = np.log10(core.values["permeability"][used])
     for formula in FORMULAS:
         name, second = _CALIBRATED[formula]
         regressors = design(formula, at_plugs[POROSITY][used], at_plugs[second][used])
-        found = calibrate(formula, Measurements(regressors, log_core, core.censored[used]), seed)
+        found = calibrate(
+            formula, Measurements(regressors, log_core, core.censored["permeability"][used]), seed
+        )
         if not found.converged:
             notes.append(Note("warning", well.name, f"The calibration of {formula} did not converge."))
         for constant, draws in (constants(formula, found.coefficients) | {"scatter": found.scale}).items():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import PERMEABILITY, POROSITY
 from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.well import Note, Well
 
@@ -73,15 +74,15 @@ def remove_sp_baseline(well: Well, notes: list[Note], window: float) -> Well:
 
 
 def correct_for_stress(
-    well: Well, notes: list[Note], *, porosity: float, permeability: float, exponent: float
+    well: Well, notes: list[Note], *, porosity: float, permeability: float, permeability_exponent: float
 ) -> Well:
-    """Multiply porosity by a factor, and take k (mD) to `permeability` * k ** `exponent`."""
-    core = well.core
+    """Multiply porosity by a factor, and take k (mD) to `permeability` * k ** `permeability_exponent`."""
+    core, exponent = well.core, permeability_exponent
     if core is None:
         return well
-    changes = {"porosity": f"times {porosity:g}"} if porosity != 1 else {}
+    changes = {POROSITY.name: f"times {porosity:g}"} if porosity != 1 else {}
     if (permeability, exponent) != (1, 1):
-        changes["permeability"] = f"{permeability:g} k^{exponent:g}"
+        changes[PERMEABILITY.name] = f"{permeability:g} k^{exponent:g}"
     notes += [
         Note("info", well.name, f"Core {target} is corrected for stress: {how}.")
         for target, how in changes.items()
@@ -90,10 +91,8 @@ def correct_for_stress(
         target: f"{basis}, stress-corrected".removeprefix("not stated, ") if target in changes else basis
         for target, basis in core.basis.items()
     }
-    corrected = replace(
-        core,
-        porosity=core.porosity * porosity,
-        permeability=permeability * core.permeability**exponent,
-        basis=basis,
-    )
-    return replace(well, core=corrected)
+    corrected = {
+        POROSITY.name: core.values[POROSITY.name] * porosity,
+        PERMEABILITY.name: permeability * core.values[PERMEABILITY.name] ** exponent,
+    }
+    return replace(well, core=replace(core, values=core.values | corrected, basis=basis))

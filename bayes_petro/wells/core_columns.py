@@ -1,15 +1,17 @@
-"""What a lab's column header means: depth, well, core run, porosity or permeability, and on what basis."""
+"""What a lab's column header means: depth, well, core run, or a target and its basis."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
+from bayes_petro.targets import TARGETS, Target
 from bayes_petro.wells.names import squeeze
-from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
+from bayes_petro.wells.units import METRES, canonical_unit
 
 
 def _set(text: str) -> frozenset[str]:
@@ -28,20 +30,8 @@ WELL_HEADERS = (
     *("WELLIDENTIFIER", "WELLLABEL", "BOREHOLE", "BOREHOLENAME", "BOREHOLEID", "HOLEID", "HOLE", "BHID"),
     *("WLBNAME", "WLBWELLBORENAME", "UWI", "WELLUWI", "UWBI", "API", "APINUMBER", "APINO"),
     # Unrecognised, a well column would let several wells pass for one.
-    *(
-        "POZO",
-        "POÇO",
-        "POCO",
-        "POZZO",
-        "PUITS",
-        "BOHRUNG",
-        "BORING",
-        "BRØNN",
-        "SUMUR",
-        "СКВАЖИНА",
-        "井号",
-        "井名",
-    ),
+    *("POZO", "POÇO", "POCO", "POZZO", "PUITS", "BOHRUNG", "BORING", "BRØNN", "SUMUR"),
+    *("СКВАЖИНА", "井号", "井名"),
     "LEASENAME",
 )
 RUN_HEADERS = (
@@ -51,16 +41,8 @@ RUN_HEADERS = (
 ZONE_HEADERS = (
     *("ZONE", "ZONENAME", "ZONES", "FORMATION", "FORMATIONNAME", "FORMATIONTOP", "FM", "TOPNAME", "SURFACE"),
     *("SURFACENAME", "PICK", "PICKNAME", "PICKS", "MARKER", "MARKERNAME", "HORIZON", "STRATUNIT", "LAYER"),
-    *(
-        "STRATIGRAPHY",
-        "STRATIGRAPHICUNIT",
-        "LITHOSTRATUNIT",
-        "MEMBER",
-        "INTERVAL",
-        "RESERVOIR",
-        "NAME",
-        "UNIT",
-    ),
+    *("STRATIGRAPHY", "STRATIGRAPHICUNIT", "LITHOSTRATUNIT", "MEMBER", "INTERVAL", "RESERVOIR"),
+    *("NAME", "UNIT"),
 )
 
 DepthKind = Literal["log", "plain", "core", "top", "base"]
@@ -68,10 +50,8 @@ _DEPTH = re.compile(r"(?:log|core|plug|sample|measured|m|t|c|d)?(?:depth|dept|de
 _NOT_ALONG_HOLE = _set("tvd tvdss ss subsea vertical true shift diff difference correction offset total")
 _LOG_DEPTH = _set("log logs logger loggers logdepth shifted corrected corr adjusted adj matched wireline")
 _CORE_DEPTH = _set("core driller drillers drill drilling coredepth original orig uncorrected unshifted")
-_TOP, _BASE = (
-    _set("top tops from upper start topdepth topmd"),
-    _set("base bottom bot btm to lower end basedepth"),
-)
+_TOP = _set("top tops from upper start topdepth topmd")
+_BASE = _set("base bottom bot btm to lower end basedepth")
 _DEPTH_FILLER = _set("d sample plug core interval zone formation of rkb kb rt brt mdrkb measured")
 
 
@@ -101,36 +81,14 @@ def length_unit_in(header: str) -> str:
     return str(units.pop()) if len(units) == 1 else ""
 
 
-_FLUIDS = {
-    "Klinkenberg": "l kl klink klinkenberg link linkenberg inf k",
-    "gas": "a air g gas n2 nitrogen he helium",
-    "liquid": "w o liq liquid brine water oil",
-}
 _DIRECTIONS = {
     "vertical": "v ver vert vertical z",
     "horizontal at 90 degrees": "90 y",
     "horizontal": "h hor horz horiz horizontal max maximum x",
 }
-_METHODS = {"summation": "sum summation fluid fluids sof f", "helium": "he helium boyle boyles gas"}
 _STRESSES = {
     "stressed": "ob obp nob nobp ncs overburden stress stressed confined confining insitu situ",
     "ambient": "amb ambient unstressed",
-}
-
-
-def _either(*tables: dict[str, str]) -> str:
-    words = {word for table in tables for words in table.values() for word in words.split()}
-    return "|".join(sorted(words, key=lambda word: (-len(word), word)))
-
-
-_K_PART, _PHI_PART = _either(_FLUIDS, _DIRECTIONS), _either(_DIRECTIONS, _METHODS)
-_STEMS: dict[str, re.Pattern[str]] = {
-    "permeability": re.compile(
-        rf"(c|core|plug)?(h|v|air|gas)?(permeability|perme?a?b?|k)({_K_PART})?({_K_PART})?(core|c)?(?:md)?\d?"
-    ),
-    "porosity": re.compile(
-        rf"(c|core|plug)?(h|he|v)?(porosity|poros|poro|por|phi)({_PHI_PART}|e|t)?()(core)?\d?"
-    ),
 }
 _CORE_WORDS = _set("core plug plugs lab rca rcal cca routine measured")
 _OTHER_WORDS = _set(
@@ -149,20 +107,20 @@ _FILLER = _set(
 
 @dataclass(frozen=True)
 class Measure:
-    """A column of porosity or permeability.
+    """A column of a target.
 
     Attributes:
-        method: "gas", "Klinkenberg" or "liquid"; "helium" or "summation". Like the next two, "" if unstated.
+        method: one of the target's methods. Like the next two, "" if unstated.
         from_core: the header says that it was measured on core.
         clear: every word is understood, and it is not the usual name of an interpreted curve.
     """
 
-    target: str
+    target: Target
     method: str
     direction: str
     stress: str
     from_core: bool
-    clear: bool
+    clear: bool = False
 
     @property
     def basis(self) -> str:
@@ -170,11 +128,11 @@ class Measure:
 
     @property
     def rank(self) -> tuple[int, ...]:
-        """Lowest first: horizontal, then gas or helium, then ambient. Every routine analysis has those."""
+        """Lowest first: horizontal, then the usual method, then ambient. Every routine analysis has those."""
         return (
             ("horizontal", "", "horizontal at 90 degrees", "vertical").index(self.direction)
-            + 4 * (self.method == "summation"),
-            ("gas", "helium", "", "Klinkenberg", "liquid", "summation").index(self.method),
+            + 4 * (self.method == self.target.rough_method),
+            (self.target.usual_method, "", *self.target.methods).index(self.method),
             ("ambient", "", "stressed").index(self.stress),
             not self.from_core,
             not self.clear,
@@ -182,30 +140,39 @@ class Measure:
 
 
 @cache
+def _pattern(target: Target) -> re.Pattern[str]:
+    words = " ".join((*target.methods.values(), *_DIRECTIONS.values())).split()
+    basis = "|".join(sorted(words, key=lambda word: (-len(word), word)))
+    return re.compile(rf"(c|core|plug)?(?:{target.header.replace('{basis}', basis)})\d?")
+
+
+def _names_a_target(word: str) -> bool:
+    return any(_pattern(target).fullmatch(word) for target in TARGETS.values())
+
+
 def measure_of(name: str, unit: str = "", description: str = "") -> Measure | None:
     """The measurement that a column holds, or None. `name` is without the unit."""
     words, known_unit = words_of(name), canonical_unit(unit)
     if known_unit is None:  # as in "Porosity (helium)"
         words += words_of(unit)
-    for target, pattern in _STEMS.items():
-        stem = next(filter(None, map(pattern.fullmatch, words)), None)
-        if stem is None or (known_unit and known_unit not in QUANTITIES[target].factors):
+    phrases = [*words, *map(" ".join, pairwise(words))]
+    for target in TARGETS.values():
+        stems = list(filter(None, map(_pattern(target).fullmatch, phrases)))
+        if not stems or (known_unit and known_unit not in target.factors):
             continue
-        rest = [word for word in words if word != stem[0]]
-        if _OTHER_WORDS & set(rest) - ({"volume"} if "bulk" in rest else set()):
+        stem = stems[0]
+        rest = [word for word in words if word not in stem[0].split()]
+        is_ratio = "/" in name and any(map(_names_a_target, rest))  # Kv/Kh
+        if is_ratio or _OTHER_WORDS & set(rest) - ({"volume"} if "bulk" in rest else set()):
             return None
-        stems = filter(None, map(pattern.fullmatch, words))
-        parts = {*rest, *(part for each in stems for part in each.group(2, 4, 5))}
-        if "/" in name and any(stems.fullmatch(word) for stems in _STEMS.values() for word in rest):  # Kv/Kh
-            return None
-        measure = describe(target, parts, description, from_core=bool(stem[1] or stem[6] == "core"))
-        understood = all(_is_qualifier(word) for word in rest)
-        clear = understood and (measure.from_core or stem[0].upper() not in _INTERPRETED)
-        return Measure(target, measure.method, measure.direction, measure.stress, measure.from_core, clear)
+        parts = {*rest, *(part for each in stems for part in each.groups()[1:] if part not in (None, "core"))}
+        measure = describe(target, parts, description, from_core=bool(stem[1] or "core" in stem.groups()))
+        is_interpreted = not measure.from_core and stem[0].upper() in _INTERPRETED
+        return replace(measure, clear=all(map(_is_qualifier, rest)) and not is_interpreted)
     return None
 
 
-def describe(target: str, words: set[str], description: str = "", *, from_core: bool = False) -> Measure:
+def describe(target: Target, words: set[str], description: str = "", *, from_core: bool = False) -> Measure:
     """The basis that a header's words state; whole words of the description fill what they leave open."""
     described = {word for word in words_of(description) if len(word) > 2}
 
@@ -216,21 +183,20 @@ def describe(target: str, words: set[str], description: str = "", *, from_core: 
     pressure = "stressed" if {"psi", "psig", "mpa", "bar"} & words else ""
     return Measure(
         target,
-        first(_FLUIDS if target == "permeability" else _METHODS),
+        first(target.methods),
         first(_DIRECTIONS),
         first(_STRESSES) or pressure,
         from_core or bool((_CORE_WORDS - {"measured"}) & (words | described)),
-        clear=False,
     )
 
 
 def _is_qualifier(word: str) -> bool:
-    tables = (_FLUIDS, _DIRECTIONS, _METHODS, _STRESSES)
+    tables = (_DIRECTIONS, _STRESSES, *(target.methods for target in TARGETS.values()))
     return (
         word in _CORE_WORDS | _FILLER
         or word.isdigit()
         or any(word in spelt.split() for table in tables for spelt in table.values())
-        or any(pattern.fullmatch(word) for pattern in _STEMS.values())
+        or _names_a_target(word)
     )
 
 

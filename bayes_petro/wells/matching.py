@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import PERMEABILITY, POROSITY
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import depth_step, sample_at
 from bayes_petro.wells.well import Core, Note, RunShift, Well
@@ -46,6 +47,10 @@ def match_core(
     """The well with its core at log depth. `given` shifts (m), for the well or by run, win."""
     core = well.core
     assert core is not None
+    if np.isnan(core.depth).any():
+        raise InputError(
+            f"well {well.name} has no depths, so its core cannot be shifted. Add a depth column."
+        )
     runs = label_runs(core)
     members = {run: runs == run for run in dict.fromkeys(runs[np.argsort(core.driller_depth)])}
     stated = _given_by_run(given, list(members), well.name)
@@ -103,10 +108,10 @@ def _given_by_run(given: float | Mapping[str, float] | None, runs: list[str], we
 
 def core_signal(core: Core, rows: np.ndarray) -> tuple[str, np.ndarray]:
     """The name and values of what is matched: porosity, or log10 permeability where that is far fuller."""
-    porosity, permeability = core.porosity[rows], np.log10(core.permeability[rows])
+    porosity, permeability = core.values[POROSITY.name][rows], core.values[PERMEABILITY.name][rows]
     if 2 * np.isfinite(porosity).sum() >= np.isfinite(permeability).sum():
-        return "porosity", porosity
-    return "log10 permeability", permeability
+        return POROSITY.name, porosity
+    return f"log10 {PERMEABILITY}", np.log10(permeability)
 
 
 def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *, search: bool) -> RunShift:

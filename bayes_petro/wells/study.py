@@ -27,13 +27,9 @@ class Study:
     notes: tuple[Note, ...] = ()
 
     def cored(self, target: str | None = None) -> list[Well]:
-        """The wells with a measurement of the target, or of either target."""
+        """The wells with a measurement of the target, or of any target."""
         wanted = TARGETS if target is None else (target,)
-        return [
-            well
-            for well in self.wells
-            if well.core is not None and any(np.isfinite(well.core.values(t)).any() for t in wanted)
-        ]
+        return [w for w in self.wells if w.core is not None and any(w.core.has(t).any() for t in wanted)]
 
     def targets(self) -> tuple[str, ...]:
         """The targets that some well has measurements of."""
@@ -97,9 +93,9 @@ class Study:
             core, logs = well.core, well.logs_at_plugs(inputs)
             rows = np.flatnonzero(_reasons(well, target, inputs, logs) == USED)
             rows = rows[np.argsort(core.depth[rows], kind="stable")]
-            censored = core.censored[rows] & TARGETS[target].logarithmic
+            censored = core.censored[target][rows]
             name = np.full(len(rows), well.name)
-            parts.append((name, core.depth[rows], logs[rows], core.values(target)[rows], censored))
+            parts.append((name, core.depth[rows], logs[rows], core.values[target][rows], censored))
         name, depth, logs, value, censored = (np.concatenate(column) for column in zip(*parts, strict=True))
         if not len(value):
             raise InputError(
@@ -122,12 +118,9 @@ class Study:
             if well.core is None:
                 continue
             core = well.core
-            measured = np.isfinite(core.values(target)).any()
-            reasons = (
-                _reasons(well, target, inputs, well.logs_at_plugs(inputs))
-                if measured
-                else core.missing[target]
-            )
+            reasons = core.missing[target]
+            if core.has(target).any():
+                reasons = _reasons(well, target, inputs, well.logs_at_plugs(inputs))
             for reason in sorted(pd.unique(reasons), key=lambda reason: reason != USED):
                 for file in pd.unique(core.file):
                     lines = core.line[(reasons == reason) & (core.file == file)]
@@ -154,7 +147,7 @@ def _usual_logs(well: Well) -> list[str]:
     names = [name for name in DEFAULT_INPUTS if name in well.curves]
     if well.core is None:
         return [name for name in names if np.isfinite(well.curves[name].values).any()]
-    measured = np.isfinite(well.core.porosity) | np.isfinite(well.core.permeability)
+    measured = np.any([well.core.has(target) for target in TARGETS], axis=0)
     present = np.isfinite(well.logs_at_plugs(names)[measured])
     logged = present[present.any(axis=1)]  # plugs beyond every log say nothing on which log to use
     return [
@@ -172,9 +165,9 @@ def _reasons(well: Well, target: str, inputs: Sequence[str], logs: np.ndarray) -
             "beyond the logs"
         )
     # A copy is no second measurement. Kept, it would tell a model that plugs have no noise.
-    copies = pd.DataFrame(np.column_stack([well.core.depth, logs, well.core.values(target)])).duplicated()
+    copies = pd.DataFrame(np.column_stack([well.core.depth, logs, well.core.values[target]])).duplicated()
     reasons[copies.to_numpy() & (reasons == USED)] = "a copy of an earlier row"
-    unmeasured = np.isnan(well.core.values(target))
+    unmeasured = np.isnan(well.core.values[target])
     reasons[unmeasured] = well.core.missing[target][unmeasured]
     return reasons
 

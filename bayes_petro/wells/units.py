@@ -7,6 +7,8 @@ from functools import cache
 
 import numpy as np
 
+from bayes_petro.targets import Target
+
 _SPELLINGS = {
     "m": "m meter meters metre metres mtr mts mmd mrkb mmdrkb mbrt mkb mdf mmdrt mtvd metros м",
     "ft": "ft f feet foot ' ftmd ftkb ftus usft pies pieds",
@@ -82,7 +84,6 @@ _DIAMETER = Quantity(
     {"in": (2, 40), "mm": (60, 1000)},
 )
 _RESISTIVITY = Quantity("ohm.m", {"ohm.m": 1.0}, (1e-3, 1e6))
-_MD_PER_UM2 = 1013.25
 QUANTITIES = {
     "GR": Quantity("gAPI", {"gAPI": 1.0}, (0, 1500)),
     "DT": Quantity("us/ft", _SLOWNESS, (30, 300), {"us/ft": (35, 210), "us/m": (140, 700)}),
@@ -98,19 +99,12 @@ QUANTITIES = {
     "CALI": _DIAMETER,
     "BS": _DIAMETER,
     "TVD": Quantity("m", METRES),
-    "porosity": Quantity("v/v", _FRACTION, (0, 0.8), {"v/v": (0, 0.7), "%": (0.5, 80)}),
-    "permeability": Quantity(
-        "mD",
-        {"mD": 1.0, "D": 1e3, "uD": 1e-3, "nD": 1e-6}
-        | {"um2": _MD_PER_UM2, "1e-3 um2": _MD_PER_UM2 / 1e3, "m2": _MD_PER_UM2 * 1e12},
-        (0, 1e6),
-    ),
 }
 FEWEST_TO_OVERRULE = 5
 
 
 def choose_unit(
-    quantity: Quantity, declared: str, values: np.ndarray, whole_column: np.ndarray | None = None
+    quantity: Quantity | Target, declared: str, values: np.ndarray, whole_column: np.ndarray | None = None
 ) -> str | None:
     """The unit that `values` are in, or None if neither the declaration nor the values settle it.
 

@@ -1,8 +1,8 @@
 """A well in one convention: depths in m, curves in standard units, core at log depth."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
@@ -94,9 +94,8 @@ class Core:
 
     Attributes:
         depth: (n,) log depth in m, after any shift. `driller_depth` is the depth before it.
-        porosity: (n,) v/v, NaN where not measured.
-        permeability: (n,) mD and above zero, NaN where not measured.
-        censored: (n,) True where `permeability` is a detection limit.
+        values: for every target, (n,) in its unit; NaN where not measured, and above zero if logarithmic.
+        censored: for every target, (n,) True where the value is a detection limit.
         run: (n,) core run labels; "" where unknown.
         basis: how each measured target was measured, such as "gas, horizontal".
         source: the header of each measured target's column.
@@ -108,9 +107,8 @@ class Core:
 
     depth: np.ndarray
     driller_depth: np.ndarray
-    porosity: np.ndarray
-    permeability: np.ndarray
-    censored: np.ndarray
+    values: dict[str, np.ndarray]
+    censored: dict[str, np.ndarray]
     run: np.ndarray
     basis: dict[str, str]
     source: dict[str, str]
@@ -124,8 +122,33 @@ class Core:
     def __len__(self) -> int:
         return len(self.depth)
 
-    def values(self, target: str) -> np.ndarray:
-        return self.porosity if target == "porosity" else self.permeability
+    def has(self, target: str) -> np.ndarray:
+        """(n,) True for the plugs with a measurement of the target."""
+        return np.isfinite(self.values[target])
+
+    def drop(self, rows: np.ndarray, reason: str) -> "Core":
+        """Without the masked plugs, which are put on record."""
+        files = dict.fromkeys(self.file[rows])
+        left = [Dropped(reason, file, self.line[rows & (self.file == file)]) for file in files]
+        kept = _per_plug([self], lambda arrays: arrays[0][~rows])
+        return replace(
+            kept, row=None if self.row is None else self.row[~rows], dropped=(*self.dropped, *left)
+        )
+
+    def followed_by(self, others: Sequence["Core"]) -> "Core":
+        cores = [self, *others]
+        dropped = tuple(rows for core in cores for rows in core.dropped)
+        return replace(_per_plug(cores, np.concatenate), row=None, dropped=dropped)
+
+
+def _per_plug(cores: Sequence[Core], combine: Callable[[list[np.ndarray]], np.ndarray]) -> Core:
+    """The first core, with each array over plugs combined from those of all."""
+    arrays: dict[str, Any] = {}
+    for name in ("depth", "driller_depth", "run", "file", "line"):
+        arrays[name] = combine([getattr(core, name) for core in cores])
+    for name in ("values", "censored", "missing"):
+        arrays[name] = {t: combine([getattr(core, name)[t] for core in cores]) for t in cores[0].values}
+    return replace(cores[0], **arrays)
 
 
 @dataclass(frozen=True)

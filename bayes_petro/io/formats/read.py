@@ -42,8 +42,7 @@ def check_file(path: Path, megabytes: int) -> None:
     if size > megabytes * MEGABYTE:
         raise InputError(
             f"{path} is {size / MEGABYTE:,.0f} MB, and the limit for its format is {megabytes} MB. Export "
-            "only "
-            "the wells, depths and curves that you need."
+            "only the wells, depths and curves that you need."
         )
 
 
@@ -102,8 +101,7 @@ def split_by_well(sheet: Sheet, header: str | None = None) -> list[Sheet]:
         if blank[0] or pd.Series(labels[~blank]).duplicated().any():
             raise InputError(
                 f'{sheet.origin}, line {sheet.lines[np.argmax(blank)]}: "{column.header}" is empty, so the '
-                "row "
-                "belongs to no well. Fill it in, or delete the row."
+                "row belongs to no well. Fill it in, or delete the row."
             )
         labels = pd.Series(labels).mask(blank).ffill().to_numpy(object)  # merged cells, named once each
         notes.append(Note("info", "", f"{sheet.origin}: rows with no well name belong to the well above."))

@@ -9,8 +9,8 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Sheet, listed
 from bayes_petro.io.meaning.columns import Reading, short
 from bayes_petro.io.meaning.core import (
-    Candidate,
     Choice,
+    Offer,
     announce,
     candidates,
     choose,
@@ -23,8 +23,6 @@ from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
 from bayes_petro.wells.well import Core, Note, Well
-
-Offer = dict[str, list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -91,17 +89,16 @@ def _well(
     if (len(parts) > 1 or delivery.core) and (bare := [p for p in parts if np.isnan(p.depth).any()]):
         raise InputError(
             f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well "
-            f"{reading.well}. "
-            'Name it in the study file: curves = { depth = "..." }.'
+            f'{reading.well}. Name it in the study file: curves = {{ depth = "..." }}.'
         )
     well = merge_logs(parts, reading.notes)
     in_drillers_depth = False
     for sheet, (offer, choice) in zip(delivery.core, chosen, strict=False):
         if not choice:
+            keys = ", ".join(f'{target} = "..."' for target in TARGETS)
             raise InputError(
-                f"{sheet.origin} has no porosity or permeability column among {listed(sheet.columns)}. Name "
-                "them in "
-                'the study file: columns = { porosity = "...", permeability = "..." }.'
+                f"{sheet.origin} has no {' or '.join(TARGETS)} column among {listed(sheet.columns)}. Name "
+                f"them in the study file: columns = {{ {keys} }}."
             )
         announce(sheet, offer, choice, reading)
         depth, is_log_depth = core_depths(sheet, reading, well.depth)
@@ -140,8 +137,8 @@ def _doubt_plain_names(sheet: Sheet, choice: Choice, reading: Reading) -> None:
         if sheet.is_log and not measure.from_core and np.isfinite(column.values).mean() > 0.5:
             reading.warn(
                 f'"{column.header}" in {short(sheet.origin)} is taken as core {measure.target}, but it is '
-                "as continuous "
-                "as a log. If it is an interpretation, scores against it say nothing about core."
+                "as continuous as a log. If it is an interpretation, scores against it say nothing about "
+                "core."
             )
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, unexplained
+from bayes_petro.targets import TARGETS, Target
 from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in, words_of
 from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, canonical_unit, choose_unit
 from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 _SCALE = re.compile(r"(?<![\d.])(10\^?\(?|1e)[-\u2212]\d|[x\u00d7*] ?10", re.IGNORECASE)
-_LEAST_MILLIDARCIES = 1e-9  # far below any shale; a core that is all below it is in m2
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Reading:
     curves: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     detection_limit: float | None = None
+
+    def named(self, sheet: Sheet, key: str) -> Column | None:
+        """The column that the user names under this key of `columns`, if any."""
+        return sheet.named(self.columns[key]) if self.columns.get(key) else None
 
     def tell(self, text: str) -> None:
         self.notes.append(Note("info", self.well, text))
@@ -59,8 +63,7 @@ def numbers(sheet: Sheet, column: Column, *, lab_codes: bool = False, any_word: 
                 word = words[row][:40]
                 raise InputError(
                     f'{sheet.origin}, line {sheet.lines[row]}: "{word}" under "{column.header}" is not a '
-                    "number. "
-                    f'Correct or empty the cell, or list it in a study file: null = ["{word}"].'
+                    f'number. Correct or empty the cell, or list it in a study file: null = ["{word}"].'
                 )
     return column.values
 
@@ -78,11 +81,9 @@ def depth_column(sheet: Sheet, *kinds: DepthKind) -> Column | None:
 
 
 def _is_mostly_numbers(column: Column) -> bool:
-    return (
-        np.isfinite(column.values).sum() > unexplained(column.words(), lab_codes=True).sum()
-        if column.text is not None
-        else column.has_numbers()
-    )
+    if column.text is None:
+        return column.has_numbers()
+    return np.isfinite(column.values).sum() > unexplained(column.words(), lab_codes=True).sum()
 
 
 def stated_depth_unit(column: Column) -> str:
@@ -98,41 +99,42 @@ def ask_depth_unit(sheet: Sheet, column: Column, key: str) -> InputError:
     )
     return InputError(
         f'{sheet.origin}: the unit of "{column.header}" is not stated, or is not a length. {in_file}, or '
-        "say so "
-        f'in a study file: units = {{ {key} = "m" }}.'
+        f'say so in a study file: units = {{ {key} = "m" }}.'
     )
 
 
-def _permeability_unit(sheet: Sheet, column: Column, values: np.ndarray) -> str:
+def _header_unit(sheet: Sheet, column: Column, values: np.ndarray, target: Target) -> str:
     """The unit, wherever the header has it. Values cannot show a wrong one, so any doubt is refused."""
-    unit, factors = column.unit, QUANTITIES["permeability"].factors
+    unit, factors = column.unit, target.factors
     if not canonical_unit(unit):
         among = [w for w in words_of(column.header)[1:] if len(w) > 1 and canonical_unit(w) in factors]
         unit = among[0] if len(among) == 1 else unit
     is_scaled = _SCALE.search(column.name if canonical_unit(column.unit) else column.header)
     positive = values[values > 0]
-    is_tiny = not canonical_unit(unit) and len(positive) and positive.max() < _LEAST_MILLIDARCIES
+    is_tiny = not canonical_unit(unit) and len(positive) and positive.max() < target.bounds[0]
     if is_scaled or is_tiny:
-        problem = "has a scale factor that is not understood" if is_scaled else "is too small to be in mD"
+        problem = (
+            "has a scale factor that is not understood"
+            if is_scaled
+            else f"is too small to be in {target.unit}"
+        )
         raise InputError(
             f'{sheet.origin}: "{column.header}" {problem}. Give one of {", ".join(factors)} in the header, '
-            'or in a study file: units = { permeability = "..." }.'
+            f'or in a study file: units = {{ {target} = "..." }}.'
         )
     return unit
 
 
 def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, reading: Reading) -> np.ndarray:
     """`values` in the standard unit of the quantity `name`."""
-    quantity = QUANTITIES[name]
+    target = TARGETS.get(name)
+    quantity = target or QUANTITIES[name]
     stated = reading.units.get(name)
-    if name == "permeability" and not stated:
-        column = replace(column, unit=_permeability_unit(sheet, column, values))
+    if target and not target.typical and not stated:
+        column = replace(column, unit=_header_unit(sheet, column, values, target))
     declared = canonical_unit(column.unit)
-    whole = column.whole
-    if whole is not None:
-        whole = (
-            whole[~np.isin(whole, USUAL_NULLS)] if np.isfinite(values).sum() < FEWEST_TO_OVERRULE else None
-        )
+    is_few = np.isfinite(values).sum() < FEWEST_TO_OVERRULE
+    whole = column.whole[~np.isin(column.whole, USUAL_NULLS)] if is_few and column.whole is not None else None
     unit = canonical_unit(stated) if stated else choose_unit(quantity, column.unit, values, whole)
     if unit is None:
         problem = (
@@ -142,9 +144,8 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
         )
         raise InputError(
             f'{sheet.origin}: "{column.header}" {problem}. State one of {", ".join(quantity.factors)} in '
-            "the header, as "
-            f'in "{column.name} ({quantity.unit})", or in a study file: units = {{ {name} = '
-            f'"{quantity.unit}" }}.'
+            f'the header, as in "{column.name} ({quantity.unit})", or in a study file: '
+            f'units = {{ {name} = "{quantity.unit}" }}.'
         )
     place = f'"{column.header}" in {short(sheet.origin)}'
     if stated or declared == unit or not np.isfinite(values).any():
@@ -159,5 +160,5 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
     elif quantity.typical:
         reading.guess(f"{place} states no unit; its values are those of {unit}.", sure=True)
     else:
-        reading.guess(f"{place} states no unit; read as {unit}, the usual one.", sure=name != "permeability")
+        reading.guess(f"{place} states no unit; read as {unit}, the usual one.", sure=not target)
     return values / 100 if unit == "%" else values * quantity.factors[unit]

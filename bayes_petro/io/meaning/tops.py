@@ -60,14 +60,8 @@ def _tops(sheet: Sheet, stated: str | None) -> list[Top]:
     tops = []
     for name, depth, end, line in zip(zone.labels(), depths, bases, sheet.lines, strict=True):
         if not name or np.isnan(depth) or end < depth:
-            problem = (
-                "has no name"
-                if not name
-                else "has no top"
-                if np.isnan(depth)
-                else "has its base above its top"
-            )
-            raise InputError(f"{sheet.origin}, line {line}: the zone {problem}. Correct or delete the row.")
+            problem = "no name" if not name else "no top" if np.isnan(depth) else "its base above its top"
+            raise InputError(f"{sheet.origin}, line {line}: the zone has {problem}. Correct or delete it.")
         tops.append(Top(name, float(depth), None if np.isnan(end) else float(end)))
     return tops
 

@@ -8,9 +8,9 @@ import pandas as pd
 from bayes_petro.errors import InputError
 from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.study import DEFAULT_COVERAGE, Study
-from bayes_petro.wells.units import QUANTITIES
 from bayes_petro.wells.well import Well
 
 FEWEST_DEPTHS = 50
@@ -102,5 +102,5 @@ def _factor(well: Well, log: T2Log, first_well: Well, first: T2Log) -> float:
         return 1.0
     if not (log.unit and first.unit):
         raise InputError(f"{pair}: only one has its T2 bins in a porosity unit. Give --bin-unit if both do.")
-    factors = QUANTITIES["porosity"].factors
+    factors = TARGETS["porosity"].factors
     return factors[log.unit] / factors[first.unit]

@@ -24,8 +24,8 @@ def core(study):
 @pytest.mark.parametrize(("header", "flat", "upright"), [("Sample", "1", "1V"), ("Orientation", "H", "Vert")])
 def test_vertical_plugs_among_horizontal_ones_give_porosity_only(core, header, flat, upright):
     found = core(f"{header},Depth (m),Por (%),Kair (mD)\n{flat},101,12,30\n{upright},101.1,13,3\n")
-    assert_allclose(found.porosity, [0.12, 0.13])
-    assert_allclose(found.permeability, [30, np.nan])
+    assert_allclose(found.values["porosity"], [0.12, 0.13])
+    assert_allclose(found.values["permeability"], [30, np.nan])
     assert found.missing["permeability"][1] == "a vertical plug"
 
 
@@ -39,13 +39,13 @@ def test_vertical_plugs_among_horizontal_ones_give_porosity_only(core, header, f
     ],
 )
 def test_another_wells_plugs_in_the_sheet_are_not_taken(core, text):
-    assert_allclose(core(text).porosity, [0.12, 0.13])
+    assert_allclose(core(text).values["porosity"], [0.12, 0.13])
 
 
 def test_semicolons_with_commas_in_every_header_and_number(core):
     text = "Глубина, м;Пористость, %;Проницаемость, мкм2\n101,5;12,1;0,5\n102,5;13,1;0,1\n"
     found = core(text, 'columns = { depth = "Глубина", porosity = "Пористость" }')
-    assert_allclose([found.depth, found.permeability], [[101.5, 102.5], [506.625, 101.325]])
+    assert_allclose([found.depth, found.values["permeability"]], [[101.5, 102.5], [506.625, 101.325]])
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,9 @@ def test_semicolons_with_commas_in_every_header_and_number(core):
     [("Permeability nD at 3000 psi", 1e-6), ("Perm_Darcy_air", 1e3), ("Perm [10^-15 m²]", 1.01325)],
 )
 def test_permeability_unit_anywhere_in_the_header(core, header, factor):
-    assert_allclose(core(f"Depth (m),{header}\n101,3\n102,4\n").permeability, [3 * factor, 4 * factor])
+    assert_allclose(
+        core(f"Depth (m),{header}\n101,3\n102,4\n").values["permeability"], [3 * factor, 4 * factor]
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,13 +73,15 @@ def test_what_cannot_be_understood_is_named(core, text, cause):
 
 
 def test_gas_filled_porosity_is_not_porosity(core):
-    assert_allclose(core("Depth (m),Gas Filled Porosity (%),Total Porosity (%)\n101,2,8\n").porosity, [0.08])
+    assert_allclose(
+        core("Depth (m),Gas Filled Porosity (%),Total Porosity (%)\n101,2,8\n").values["porosity"], [0.08]
+    )
 
 
 def test_a_well_with_few_plugs_is_read_in_the_unit_of_its_table(write):
     rows = "".join(f"{well},{40 + i},0.2{i}\n" for i, well in enumerate("AAAAAABB"))
     study = load_study(write("t.csv", f"WELL,GR,POROSITY (%)\n{rows}"))
-    assert_allclose(study.well("B").core.porosity, [0.26, 0.27])
+    assert_allclose(study.well("B").core.values["porosity"], [0.26, 0.27])
 
 
 def test_gamma_ray_as_a_dose_rate_is_not_called_api(las):

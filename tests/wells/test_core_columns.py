@@ -72,7 +72,7 @@ def test_log_names(name, headers):
 )
 def test_core_measurements(meaning, headers):
     measures = {header: measure_of(heading(header).name, heading(header).unit) for header in headers}
-    assert {header: m and (m.target, m.basis) for header, m in measures.items()} == dict.fromkeys(
+    assert {header: m and (m.target.name, m.basis) for header, m in measures.items()} == dict.fromkeys(
         headers, meaning
     )
 

@@ -28,9 +28,8 @@ def planted(runs, seed=0, numbered=True, related=True):
     core = Core(
         driller,
         driller,
-        porosity,
-        np.full(n, np.nan),
-        np.zeros(n, bool),
+        {"porosity": porosity, "permeability": np.full(n, np.nan)},
+        {},
         label,
         {},
         {},
