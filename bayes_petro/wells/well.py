@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,16 @@ class Note:
         return f"{self.well}: {self.text}" if self.well else self.text
 
 
+class HeaderItem(NamedTuple):
+    """A line of a log file's header. `section` is "well" or "parameter"."""
+
+    section: str
+    mnemonic: str
+    unit: str
+    value: str
+    description: str
+
+
 @dataclass(frozen=True)
 class Curve:
     """One log.
@@ -38,12 +48,14 @@ class Curve:
         values: (n,) or (n, bins) floats; NaN where null or screened out.
         unit: the standard unit, or the file's own for a curve that has no standard.
         source: the mnemonic as in the file.
+        matrix: the rock that a neutron log is scaled for; "" if not stated.
     """
 
     values: np.ndarray
     unit: str
     source: str
     description: str = ""
+    matrix: str = ""
 
 
 @dataclass(frozen=True)
@@ -165,6 +177,7 @@ class Well:
         unusable: why a curve that the file has could not be taken, by standard name.
         dropped: rows of the log files that were left out.
         namesake: the name that its file gives it, if an earlier well has that too and `name` had to differ.
+        stated_base: m; where the header says that the logs end, if the data stop short of it.
     """
 
     name: str
@@ -180,6 +193,8 @@ class Well:
     unusable: dict[str, str] = field(default_factory=dict)
     dropped: tuple[Dropped, ...] = ()
     namesake: str = ""
+    header: tuple[HeaderItem, ...] = ()
+    stated_base: float = np.nan
 
     def find_curve(self, name: str) -> str | None:
         """The key in `curves` that a user means by `name`: whatever the case, or by an alias."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.wells.names import squeeze
-from bayes_petro.wells.well import Dropped, Note
+from bayes_petro.wells.well import Dropped, HeaderItem, Note
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
@@ -71,6 +71,7 @@ class Sheet:
         is_log: the format is one for logs, so the first column is the index.
         well: the well that the file's header names, or "". `title` is a name to fall back on.
         header_depth_units: the depth units that a LAS header states, by item.
+        stated_base: where the header says that the data end, in the index's unit, if they stop short of it.
     """
 
     origin: str
@@ -83,6 +84,8 @@ class Sheet:
     header_depth_units: dict[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     dropped: tuple[Dropped, ...] = ()
+    header: tuple[HeaderItem, ...] = ()
+    stated_base: float = np.nan
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, columns=tuple(c.take(rows) for c in self.columns), lines=self.lines[rows])

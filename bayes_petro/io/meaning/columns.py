@@ -27,6 +27,7 @@ class Reading:
     curves: dict[str, str] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     detection_limit: float | None = None
+    neutron_matrix: str = ""
 
     def named(self, sheet: Sheet, key: str) -> Column | None:
         """The column that the user names under this key of `columns`, if any."""
