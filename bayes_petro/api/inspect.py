@@ -1,166 +1,23 @@
 """Show what was read from the data, how it was understood, and every row that is dropped."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from collections.abc import Sequence
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.load import load_study
-from bayes_petro.io.meaning.columns import short
-from bayes_petro.wells.study import USED, Study
-from bayes_petro.wells.well import Curve, Dropped, Note, Well
-
-_STATISTICS = ("n", "min", "median", "mean", "max", "sd")
-_FIGURE = re.compile(r'(?<![\w"])\d[\d.]*')
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """A study, the inputs that a model would use, and the notes on both."""
-
-    study: Study
-    inputs: tuple[str, ...]
-    notes: tuple[Note, ...]
-
-    def curves(self, well: Well) -> pd.DataFrame:
-        """A row of statistics for each curve and each core measurement, in standard units."""
-        curves = dict(well.curves)
-        if core := well.core:
-            for target, source in core.source.items():
-                curves[f"core {target}"] = Curve(
-                    core.values[target], "v/v" if target == "porosity" else "mD", source
-                )
-        rows = [
-            (
-                name if c.values.ndim == 1 else f"{name} ({c.values.shape[1]} bins)",
-                c.source,
-                c.unit,
-                *_statistics(c.values).values(),
-            )
-            for name, c in curves.items()
-        ]
-        return pd.DataFrame(rows, columns=["curve", "in the file", "unit", *_STATISTICS])
-
-    def rows(self) -> pd.DataFrame:
-        """Columns well, target, reason, rows, file and lines, for the rows used and those dropped."""
-        groups = [
-            (well, target, rows)
-            for target in self.study.targets()
-            for well, rows in self.study.rows_by_reason(target, self.inputs)
-        ]
-        for well in self.study.wells:
-            if well.core is None or well.core.row is None:  # otherwise they are counted with the plugs
-                groups += [(well.name, "logs", rows) for rows in well.dropped]
-        table = [
-            (well, target, r.reason, len(r.lines), short(r.file), _spans(r)) for well, target, r in groups
-        ]
-        return pd.DataFrame(table, columns=["well", "target", "reason", "rows", "file", "lines"])
-
-    def warnings(self) -> list[str]:
-        """The warnings, with one that several wells share, but for its file and figures, given once."""
-        alike: dict[str, list[tuple[str, str, Note]]] = {}
-        origins = {well.name: well.origin for well in self.study.wells}
-        named = {origin: name for name, origin in origins.items()}
-        for note in (note for note in self.notes if note.level == "warning"):
-            well = note.well or named.get(note.text.partition(": ")[0], "")
-            text = note.text.replace(origins[well], "its file") if origins.get(well) else note.text
-            shape = _FIGURE.sub("#", text) if well else text
-            alike.setdefault(shape, []).append((well, text, note))
-        shown: list[str] = []
-        for group in alike.values():
-            wells, texts, notes = zip(*group, strict=True)
-            if len(wells) == 1 or len(set(wells)) < len(wells):
-                shown += map(str, notes)
-            elif len(set(texts)) == 1:
-                shown.append(f"{', '.join(wells)}: {texts[0]}")
-            else:
-                shown.append(f"{notes[0]} Likewise {', '.join(wells[1:])}, whose figures are in --json.")
-        return shown
-
-    def records(self) -> list[dict[str, Any]]:
-        """An object for each well, ready for JSON."""
-        rows = dict(iter(self.rows().groupby("well")))
-        return [_plain(self._record(well, rows.get(well.name))) for well in self.study.wells]
-
-    def _record(self, well: Well, rows: pd.DataFrame | None) -> dict[str, Any]:
-        core = well.core
-        return {
-            "well": well.name,
-            "rows": len(well.depth),
-            "depth_unit": well.depth_unit,
-            "first_depth": well.file_depth[0],
-            "last_depth": well.file_depth[-1],
-            "curves": list(well.curves),
-            "curve_details": {
-                name: {"source": c.source, "unit": c.unit, "bins": c.values[0].size, **_statistics(c.values)}
-                for name, c in well.curves.items()
-            },
-            "identity": well.identity,
-            "inputs": self.inputs,
-            "core": None
-            if core is None
-            else {
-                "plugs": len(core),
-                "censored": sum(int(rows.sum()) for rows in core.censored.values()),
-                **{
-                    t: {"source": source, "basis": core.basis[t], **_statistics(core.values[t])}
-                    for t, source in core.source.items()
-                },
-                "shifts": [asdict(shift) for shift in core.shifts],
-            },
-            "tops": [asdict(top) for top in well.tops],
-            "account": [] if rows is None else rows.drop(columns="well").to_dict("records"),
-            "notes": [{"level": n.level, "text": n.text} for n in self.notes if n.well in ("", well.name)],
-        }
+from bayes_petro.io.load import Data, study_of
+from bayes_petro.model.spec import names
+from bayes_petro.report.inspection import Inspection
+from bayes_petro.wells.well import Note
 
 
 def inspect(
-    data: str | Path | Iterable[str | Path],
-    *,
-    inputs: Iterable[str] = (),
-    detection_limit: float | None = None,
+    data: Data, *, inputs: Sequence[str] | None = None, detection_limit: float | None = None
 ) -> Inspection:
     """Read the data as `compare` and `fit` would. Logs without core, and core without logs, are shown too."""
-    study = load_study(data, detection_limit=detection_limit)
-    notes, chosen = study.notes, study.resolve_inputs(inputs) if inputs else ()
+    study = study_of(data, detection_limit)
+    notes, chosen = study.notes, study.resolve_inputs(names(inputs)) if inputs else ()
     if not chosen and study.targets():
         try:
             chosen = study.default_inputs()
         except InputError as error:
             notes += (Note("warning", "", str(error)),)
     return Inspection(study, chosen, notes)
-
-
-def _statistics(values: np.ndarray) -> dict[str, float]:
-    finite = values[np.isfinite(values)]
-    depths = int(np.isfinite(values).any(axis=tuple(range(1, values.ndim))).sum())
-    measures = (np.min, np.median, np.mean, np.max, np.std)
-    return dict(
-        zip(_STATISTICS, (depths, *(float(f(finite)) if depths else np.nan for f in measures)), strict=True)
-    )
-
-
-def _spans(rows: Dropped) -> str:
-    """Line numbers as "4-9, 12"; none for the rows that are used."""
-    if rows.reason == USED:
-        return ""
-    lines = np.sort(rows.lines)
-    breaks = np.flatnonzero(np.diff(lines) > 1)
-    starts, ends = lines[np.append(0, breaks + 1)], lines[np.append(breaks, -1)]
-    return ", ".join(f"{a}-{b}" if b > a else f"{a}" for a, b in zip(starts, ends, strict=True))
-
-
-def _plain(value: Any) -> Any:
-    """With None for NaN, which JSON lacks."""
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    if isinstance(value, float):
-        return float(value) if np.isfinite(value) else None
-    return value

@@ -15,6 +15,7 @@ from bayes_petro.cli.options import (
     with_priors,
 )
 from bayes_petro.cli.progress import progress_bars
+from bayes_petro.cli.terminal import print_list, print_table, print_text
 
 if TYPE_CHECKING:
     from bayes_petro.evaluation.comparison import Comparison
@@ -45,7 +46,6 @@ def compare(
 
 def _show(comparison: "Comparison", out: Path) -> None:
     """Findings come last, where they stay on the screen."""
-    from bayes_petro.cli.terminal import print_list, print_table, print_text
     from bayes_petro.report.comparison import tables
     from bayes_petro.report.comparison.findings import cautions, findings, overview
     from bayes_petro.report.wording import counted

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from bayes_petro.cli.terminal import print_list, print_table, print_text
+
 
 def diagnose(
     model: Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model file that `fit` wrote.")],
@@ -15,7 +17,6 @@ def diagnose(
     """Check a model's convergence, priors and left-out predictions."""
     from bayes_petro.api.diagnose import REPORT, SUMMARY
     from bayes_petro.api.diagnose import diagnose as run
-    from bayes_petro.cli.terminal import print_list, print_table, print_text
     from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, summary_table
 
     diagnosis = run(model, out)

@@ -15,6 +15,7 @@ from bayes_petro.cli.options import (
     with_priors,
 )
 from bayes_petro.cli.progress import progress_bars
+from bayes_petro.cli.terminal import print_list, print_text
 
 
 @passing_on(**MODEL_OPTIONS, **RUNNING)
@@ -26,7 +27,6 @@ def fit(
 ) -> None:
     """Fit a model to all cored wells, and save it."""
     from bayes_petro.api.fit import fit as run
-    from bayes_petro.cli.terminal import print_list, print_text
     from bayes_petro.report.diagnosis.verdict import model_cautions, model_overview
     from bayes_petro.report.wording import SYNTHETIC
 

@@ -1,11 +1,11 @@
 """The `inspect` command."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import DataFiles, Example, data_paths
+from bayes_petro.cli.options import MODEL_OPTIONS, DataFiles, Example, data_paths, passing_on
 from bayes_petro.cli.terminal import print_table, print_text
 
 if TYPE_CHECKING:
@@ -14,25 +14,19 @@ if TYPE_CHECKING:
 _SPANS_SHOWN = 4
 
 
+@passing_on(inputs=MODEL_OPTIONS["inputs"], detection_limit=MODEL_OPTIONS["detection_limit"])
 def inspect(
     data: DataFiles = None,
     example: Example = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a list with an object for each well.")
     ] = False,
-    inputs: Annotated[
-        str, typer.Option(help="Count the plugs for these logs.", metavar="GR,DT,...", show_default=False)
-    ] = "",
-    detection_limit: Annotated[
-        float | None, typer.Option(help="Treat permeability at or below this as censored.", metavar="MD")
-    ] = None,
+    **options: Any,
 ) -> None:
     """Show what was read, how it was understood, and every row dropped with the reason."""
     from bayes_petro.api.inspect import inspect as run
 
-    found = run(
-        data_paths(data, example), inputs=inputs.split(",") if inputs else (), detection_limit=detection_limit
-    )
+    found = run(data_paths(data, example), **options)
     if as_json:
         typer.echo(json.dumps(found.records(), indent=2))
     else:

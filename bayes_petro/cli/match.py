@@ -18,10 +18,10 @@ def match(
 ) -> None:
     """Shift each core run to log depth, and show the evidence. The other commands apply the same shifts."""
     from bayes_petro.api.match import match as run
+    from bayes_petro.report.matching import SHIFT_FORMATS, uncertain_runs
 
     shifts = run(study, out=out)
-    formats = dict.fromkeys(("r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}
-    print_table(shifts.drop(columns=["reason", "base_m"]), "Log depth = core depth + shift", formats)
-    for row in shifts[shifts["status"] == "uncertain"].itertuples():
-        print_text(f"Warning: {row.well}, core {row.core} is uncertain: {row.reason}.", "yellow")
+    print_table(shifts.drop(columns=["reason", "base_m"]), "Log depth = core depth + shift", SHIFT_FORMATS)
+    for warning in uncertain_runs(shifts):
+        print_text(f"Warning: {warning}", "yellow")
     print_text(f"Wrote {out / 'shifts.csv'}, and the plots in {out / 'matching.html'}.")

@@ -5,10 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import Dask, Jobs
-from bayes_petro.cli.well_commands import LogFiles, ModelFile, New, Seed, WellName, finish, running
+from bayes_petro.cli.options import declare, passing_on
+from bayes_petro.cli.terminal import print_table
+from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish, running
 
 
+@passing_on(
+    format=declare(str | None, None, "las or csv, for the files of a folder.", show_default="las"),
+    realisations=declare(int, 0, "Add so many joint draws along depth."),
+    **WELL_OPTIONS,
+)
 def predict(
     model: ModelFile,
     logs: LogFiles,
@@ -16,42 +22,18 @@ def predict(
         Path,
         typer.Option(metavar="PATH", help="FILE.las for one well, FILE.csv, or a folder for a file each."),
     ] = Path("outputs/predict"),
-    file_format: Annotated[
-        str | None,
-        typer.Option("--format", help="las or csv, for the files of a folder.", show_default="las"),
-    ] = None,
-    well: WellName = None,
-    new: New = False,
-    realisations: Annotated[int, typer.Option(help="Add so many joint draws along depth.")] = 0,
-    seed: Seed = 0,
     draws: Annotated[
         str | None,
         typer.Option(metavar="N|all", help="NUTS draws to use, each exactly.", show_default="64, blended"),
     ] = None,
-    jobs: Jobs = None,
-    dask: Dask = None,
+    **options: Any,
 ) -> None:
     """Write porosity and permeability curves, with their 80% intervals."""
     from bayes_petro.api.predict import predict as run
-    from bayes_petro.cli.terminal import print_table
 
     count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
     with running() as progress:
-        result = run(
-            model,
-            logs,
-            out,
-            well=well,
-            new=new,
-            realisations=realisations,
-            seed=seed,
-            draws=count,
-            format=file_format,
-            keep_curves=False,
-            jobs=jobs,
-            dask=dask,
-            progress=progress,
-        )
+        result = run(model, logs, out, draws=count, keep_curves=False, progress=progress, **options)
     shown = result.wells[["well", "treated_as", "depths", "outside", "missing"]]
     print_table(
         shown.rename(

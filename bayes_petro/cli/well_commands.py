@@ -1,18 +1,21 @@
 """Options and messages that `predict` and `zones` share."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bayes_petro.cli.options import RUNNING, declare
 from bayes_petro.cli.progress import progress_bars
+from bayes_petro.cli.terminal import print_text
 
 if TYPE_CHECKING:
     from bayes_petro.api.zones import ZoneSummary
     from bayes_petro.apply.predictions import Predictions
+    from bayes_petro.wells.well import Note
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.nc", help="A model that `fit` wrote.")]
 LogFiles = Annotated[
@@ -24,8 +27,12 @@ WellName = Annotated[
         metavar="NAME", help="The well's name, if its header spells it otherwise; or one of several."
     ),
 ]
-New = Annotated[bool, typer.Option("--new", help="Tie no well to its core, even a training well.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same realisations.")]
+WELL_OPTIONS = {
+    "well": (WellName, None),
+    "new": declare(bool, False, "Tie no well to its core, even a training well.", "--new"),
+    "seed": declare(int, 0, "The same seed gives the same realisations."),
+    **RUNNING,
+}
 
 
 @contextmanager
@@ -37,14 +44,24 @@ def running() -> Iterator[Callable[[str, int, int], None]]:
         yield progress
 
 
-def finish(result: "Predictions | ZoneSummary", written: str) -> None:
-    """Say what to check and what was skipped. Skipped wells give status 2, or 1 if not for bad input."""
-    from bayes_petro.cli.terminal import print_text
+def print_notes(notes: Iterable["Note"]) -> None:
     from bayes_petro.report.wording import one_of_each_kind
 
-    print_text("Core basis: " + "; ".join(f"{target} {basis}" for target, basis in result.basis.items()))
-    for note in one_of_each_kind(map(str, result.notes)):
-        print_text(f"Warning: {note}", "yellow", stderr=True)
+    warned = []
+    for note in notes:
+        if note.level == "warning":
+            warned.append(str(note))
+        else:
+            print_text(str(note))
+    for text in one_of_each_kind(warned):
+        print_text(f"Warning: {text}", "yellow", stderr=True)
+
+
+def finish(result: "Predictions | ZoneSummary", written: str) -> None:
+    """Say what to check and what was skipped. Skipped wells give status 2, or 1 if not for bad input."""
+    if result.basis:
+        print_text("Core basis: " + "; ".join(f"{target} {basis}" for target, basis in result.basis.items()))
+    print_notes(result.notes)
     for failure in result.failures:
         print_text(f"Skipped {failure.label}: {failure.message}", "red", stderr=True)
     print_text(written)

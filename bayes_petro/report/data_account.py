@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison
+from bayes_petro.report.inspection import line_spans
 from bayes_petro.report.matching import run_shifts
 from bayes_petro.report.page.html import Block, Bullets, Details, Heading, Table
 from bayes_petro.report.page.table_text import format_number
@@ -121,12 +122,8 @@ def _rows(comparison: Comparison) -> list[Block]:
 
 
 def _ranges(lines: np.ndarray) -> str:
-    """Such as "3-7, 12"."""
-    lines = np.unique(lines)
-    breaks = np.flatnonzero(np.diff(lines) != 1)
-    firsts, lasts = lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, len(lines) - 1]]
-    shown = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts[:_MOST_RANGES], lasts, strict=False)]
-    return ", ".join(shown) + (", ..." if len(firsts) > _MOST_RANGES else "")
+    spans = line_spans(lines)
+    return ", ".join(spans[:_MOST_RANGES]) + (", ..." if len(spans) > _MOST_RANGES else "")
 
 
 def _basis(comparison: Comparison) -> list[Block]:

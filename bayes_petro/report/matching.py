@@ -13,20 +13,15 @@ from bayes_petro.wells.matching import MATCH_LOGS, core_signal
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import RunShift, Well
 
-_COLUMNS = (
-    "well",
-    "core",
-    "shift_m",
-    "status",
-    "top_m",
-    "base_m",
-    "plugs",
-    "log",
-    "r_before",
-    "r_after",
-    "probability",
-    "reason",
-)
+_COLUMNS = {  # of shifts.csv, by the field of RunShift
+    "run": "core",
+    "shift": "shift_m",
+    "status": "status",
+    "top": "top_m",
+    "base": "base_m",
+    **{name: name for name in ("plugs", "log", "r_before", "r_after", "probability", "reason")},
+}
+SHIFT_FORMATS = dict.fromkeys(("base_m", "r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}
 _RUNS_IN_A_FIGURE = 3
 
 
@@ -38,37 +33,23 @@ def shift_table(study: Study) -> pd.DataFrame:
 def run_shifts(study: Study) -> pd.DataFrame:
     """A row for each core run that was matched or given a shift."""
     rows = [
-        (
-            well.name,
-            s.run,
-            s.shift,
-            s.status,
-            s.top,
-            s.base,
-            s.plugs,
-            s.log,
-            s.r_before,
-            s.r_after,
-            s.probability,
-            s.reason,
-        )
-        for well in study.wells
-        if well.core is not None
-        for s in well.core.shifts
+        {"well": well.name, **vars(shift)} for well in study.wells if well.core for shift in well.core.shifts
     ]
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    return pd.DataFrame(rows, columns=["well", *_COLUMNS]).rename(columns=_COLUMNS)
+
+
+def uncertain_runs(shifts: pd.DataFrame) -> list[str]:
+    uncertain = shifts[shifts["status"] == "uncertain"]
+    return [f"{row.well}, core {row.core} is uncertain: {row.reason}." for row in uncertain.itertuples()]
 
 
 def write_matching_report(study: Study, path: Path) -> None:
     shifts = shift_table(study)
-    uncertain = shifts[shifts["status"] == "uncertain"]
-    formats = dict.fromkeys(("base_m", "r_before", "r_after", "probability"), ".2f") | {"shift_m": "+.2f"}
     caption = (
         "Log depth = core depth + shift. r is the correlation of core and log, signed so that agreement is "
-        "positive. "
-        "The probability is that of the true shift lying within 0.5 m of the best one."
+        "positive. The probability is that of the true shift lying within 0.5 m of the best one."
     )
-    sections = [Section("Shifts", [Table(shifts.drop(columns="reason"), caption, formats)])]
+    sections = [Section("Shifts", [Table(shifts.drop(columns="reason"), caption, SHIFT_FORMATS)])]
     sections += [Section(f"Well {well.name}", _pictures(well)) for well in study.wells]
     page = Page(
         "Core-to-log depth matching",
@@ -78,9 +59,7 @@ def write_matching_report(study: Study, path: Path) -> None:
             "Each run is matched to a raw log of its own well, never to a model's prediction. That includes "
             "the wells that a comparison tests on.",
         ],
-        warnings=[
-            f"{row.well}, core {row.core} is uncertain: {row.reason}." for row in uncertain.itertuples()
-        ],
+        warnings=uncertain_runs(shifts),
         sections=sections,
     )
     write_page(page, path)
@@ -94,8 +73,8 @@ def _pictures(well: Well) -> list[Block]:
             f"match-{well.name}-{runs[0].run}",
             before_and_after(well, runs),
             f"Well {well.name}, core {', '.join(run.run for run in runs)}: plugs (dots) in driller's depth "
-            "and after the "
-            "shift, on the log (line), which is scaled to their spread. Uncertain runs are red.",
+            "and after the shift, on the log (line), which is scaled to their spread. "
+            "Uncertain runs are red.",
         )
         for runs in groups
     ]

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from bayes_petro.report.page.style import PAGE_WIDTH, new_figure
+from bayes_petro.wells import thinning
 
 MOST_POINTS = 2_500
 
@@ -60,8 +61,8 @@ def padded(values: np.ndarray, *, log: bool = False, share: float = 0.06) -> tup
 
 
 def spaced(count: int, most: int = MOST_POINTS) -> np.ndarray:
-    """At most `most` evenly spaced positions among `count`, the first and last included."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+    """The positions of the points to draw, among `count`."""
+    return thinning.spaced(count, most)
 
 
 def thinning_note(count: int, noun: str = "plugs", most: int = MOST_POINTS) -> str:
