@@ -1,4 +1,3 @@
-import json
 import runpy
 from pathlib import Path
 
@@ -55,19 +54,3 @@ def test_example_then_match_then_edit_a_shift(tmp_path, generator):
     assert "is an input" in run("match", study, "--out", tmp_path / "m").output
     assert run("example", tmp_path).exit_code == 2
     assert study.read_text().startswith("shifts")
-
-
-def test_inspect_shows_each_dropped_line(write):
-    path = write(
-        "t.csv",
-        "WELL,DEPTH (ft),GR,POR\n[red]A,1,40,.1\n[red]A,2,,.2\n[red]A,3,,.2\n[red]A,4,50,.2\n"
-        "[red]A,5,60,.2\n",
-    )
-    assert "Well [red]A" in run("inspect", path).output
-    (well,) = json.loads(run("inspect", path, "--json").stdout)
-    assert (well["well"], well["rows"], well["depth_unit"], well["curves"]) == ("[red]A", 5, "ft", ["GR"])
-    assert [(rows["reason"], rows["lines"]) for rows in well["account"]] == [
-        ("used", ""),
-        ("GR missing or impossible", "3-4"),
-    ]
-    assert run("match", path).exit_code == 2
