@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from bayes_petro.cli.options import declare, passing_on
-from bayes_petro.cli.terminal import print_table
-from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish, running
+from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish_curves, running
 
 
 @passing_on(
@@ -34,12 +33,4 @@ def predict(
     count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
     with running() as progress:
         result = run(model, logs, out, draws=count, keep_curves=False, progress=progress, **options)
-    shown = result.wells[["well", "treated_as", "depths", "outside", "missing"]]
-    print_table(
-        shown.rename(
-            columns={"outside": "outside range", "missing": "input missing", "treated_as": "treated as"}
-        ),
-        formats={"outside range": ".0%", "input missing": ".0%"},
-    )
-    written = result.wells["file"].unique()
-    finish(result, f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}")
+    finish_curves(result, out)

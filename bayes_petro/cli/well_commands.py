@@ -10,7 +10,7 @@ import typer
 
 from bayes_petro.cli.options import RUNNING, declare
 from bayes_petro.cli.progress import progress_bars
-from bayes_petro.cli.terminal import print_text
+from bayes_petro.cli.terminal import print_table, print_text
 
 if TYPE_CHECKING:
     from bayes_petro.api.zones import ZoneSummary
@@ -27,10 +27,11 @@ WellName = Annotated[
         metavar="NAME", help="The well's name, if its header spells it otherwise; or one of several."
     ),
 ]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same numbers.")]
 WELL_OPTIONS = {
     "well": (WellName, None),
     "new": declare(bool, False, "Tie no well to its core, even a training well.", "--new"),
-    "seed": declare(int, 0, "The same seed gives the same realisations."),
+    "seed": (Seed, 0),
     **RUNNING,
 }
 
@@ -67,3 +68,15 @@ def finish(result: "Predictions | ZoneSummary", written: str) -> None:
     print_text(written)
     if result.failures:
         raise typer.Exit(2 if all(failure.bad_input for failure in result.failures) else 1)
+
+
+def finish_curves(result: "Predictions", out: Path) -> None:
+    shown = result.wells[["well", "treated_as", "depths", "outside", "missing"]]
+    print_table(
+        shown.rename(
+            columns={"outside": "outside range", "missing": "input missing", "treated_as": "treated as"}
+        ),
+        formats={"outside range": ".0%", "input missing": ".0%"},
+    )
+    written = result.wells["file"].unique()
+    finish(result, f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}")

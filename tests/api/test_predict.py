@@ -1,4 +1,4 @@
-"""`predict` and `zones` as users call them, on synthetic wells."""
+"""`predict`, and what `zones` shares with it, as users call them, on synthetic wells."""
 
 import subprocess
 import sys
@@ -9,61 +9,14 @@ import lasio
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import bayes_petro as bp
 from bayes_petro.apply import batches, target_curves
-from bayes_petro.cli.app import app
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers import curves as curve_writer
 
 CURVES = ["PHI_Q10", "PHI_Q50", "PHI_Q90", "PERM_Q10", "PERM_Q50", "PERM_Q90", "PERM_MEAN"]
 DEPTH = "DEPTH (m)"
-
-
-@pytest.fixture(scope="module")
-def model(plug_table, tmp_path_factory):
-    path = tmp_path_factory.mktemp("model") / "model.nc"
-    bp.fit(plug_table, kernels="exp", starts=1, jobs=1, out=path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def fitted(model):
-    return bp.load_model(model)
-
-
-@pytest.fixture
-def logs(plug_table):
-    """Well A's logs, from 2000 to 2019.6 m."""
-    return plug_table.iloc[:50, 1:5].copy()
-
-
-@pytest.fixture
-def tops(tmp_path):
-    return write(tmp_path / "tops.csv", "ZONE,TOP (m)\nUpper,2000\nLower,2008.1\n")
-
-
-def write(path, text):
-    path.parent.mkdir(exist_ok=True, parents=True)
-    path.write_text(text)
-    return path
-
-
-def las(path, logs, well=""):
-    curves = "".join(f"{head.replace(' (', '.').rstrip(')')} :\n" for head in logs)
-    header = (
-        f"~V\nVERS. 2.0 :\nWRAP. NO :\n~W\nNULL. -999.25 :\nWELL. {well} :\nFLD. Field :\n~C\n{curves}~A\n"
-    )
-    return write(path, header + logs.to_csv(sep=" ", header=False, index=False, na_rep="-999.25"))
-
-
-def run(*words):
-    return CliRunner().invoke(app, list(map(str, words)))
-
-
-def said(result):
-    return " ".join(map(str, result.notes))
 
 
 def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
@@ -81,14 +34,16 @@ def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
     assert ((clean["PERM_Q10"] < clean["PERM_Q50"]) & (clean["PERM_Q50"] < clean["PERM_Q90"])).all()
 
 
-def test_rows_without_a_depth_are_accounted_for(fitted, logs):
+def test_rows_without_a_depth_are_accounted_for(fitted, logs, said):
     logs.iloc[[7, 9], 0] = np.nan
     result = bp.predict(fitted, logs)
     assert len(result.curves) == 48
     assert "2 row(s) are left out: no depth" in said(result)
 
 
-def test_a_new_process_gives_the_same_numbers_without_heavy_imports(plug_table, logs, model, tops, tmp_path):
+def test_a_new_process_gives_the_same_numbers_without_heavy_imports(
+    plug_table, logs, model, tops, tmp_path, las
+):
     source, out = las(tmp_path / "in.las", logs, "a"), tmp_path / "out.las"
     code = (
         "import sys, bayes_petro as bp; bp.predict(*sys.argv[1:4]); bp.zones(*sys.argv[1:3], sys.argv[4]);"
@@ -106,7 +61,7 @@ def test_a_new_process_gives_the_same_numbers_without_heavy_imports(plug_table, 
     }
 
 
-def test_a_well_is_tied_only_if_it_is_the_training_well(fitted, logs, plug_table, tmp_path):
+def test_a_well_is_tied_only_if_it_is_the_training_well(fitted, logs, plug_table, tmp_path, las, said):
     def tie(path, **options):
         return bp.predict(fitted, path, **options).wells["treated_as"][0]
 
@@ -146,7 +101,7 @@ def test_units_are_converted_or_refused(fitted, logs):
         bp.predict(fitted, logs.drop(columns="RT (ohm.m)"))
 
 
-def test_one_bad_file_loses_no_other_well(model, logs, tmp_path):
+def test_one_bad_file_loses_no_other_well(model, logs, tmp_path, write, las, run):
     folder = tmp_path / "logs"
     las(folder / "x.las", logs, "One"), las(folder / "deep" / "X.las", logs, "Two")
     write(folder / "broken.las", "not a log")
@@ -160,7 +115,7 @@ def test_one_bad_file_loses_no_other_well(model, logs, tmp_path):
         assert bp.predict(model, folder).curves["WELL"].unique().tolist() == ["Two", "One"]
 
 
-def test_one_bad_well_of_a_study_loses_no_other(fitted, logs, tops, tmp_path):
+def test_one_bad_well_of_a_study_loses_no_other(fitted, logs, tops, tmp_path, write, las):
     las(tmp_path / "good.las", logs)
     text = '[[well]]\nname = "../G"\nlogs = "good.las"\ntops = "tops.csv"\n'
     text += '[[well]]\nname = "L"\nlogs = "lost.las"\n'
@@ -185,7 +140,7 @@ def test_several_wells_share_a_csv_but_no_las(fitted, plug_table, tmp_path, monk
     )
 
 
-def test_no_input_is_overwritten(model, logs, tops, tmp_path):
+def test_no_input_is_overwritten(model, logs, tops, tmp_path, las, run):
     source = las(tmp_path / "in.las", logs)
     for words in (
         ("predict", model, source, "--out", source),
@@ -197,7 +152,7 @@ def test_no_input_is_overwritten(model, logs, tops, tmp_path):
         assert words[-1].read_bytes() == before
 
 
-def test_a_run_that_is_stopped_keeps_the_earlier_file(fitted, logs, tmp_path, monkeypatch):
+def test_a_run_that_is_stopped_keeps_the_earlier_file(fitted, logs, tmp_path, monkeypatch, write):
     def stop(values):
         raise KeyboardInterrupt
 
@@ -208,7 +163,7 @@ def test_a_run_that_is_stopped_keeps_the_earlier_file(fitted, logs, tmp_path, mo
     assert (list(tmp_path.iterdir()), out.read_text()) == ([out], "earlier")
 
 
-def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path):
+def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path, said):
     gp = fitted.gp("porosity")
     bad = replace(fitted, fits={"porosity": (replace(gp, estimate=replace(gp.estimate, problem="R-hat 2")),)})
     result = bp.predict(bad, logs, tmp_path / "out.las")
@@ -222,77 +177,7 @@ def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path):
         bp.zones(bad, logs, tops, permeability_cutoff=1)
 
 
-def test_zone_figures_are_those_of_the_realisations(fitted, logs, tops):
-    logs.iloc[30:35, 1] = np.nan
-    curves = bp.predict(fitted, logs, realisations=1000, seed=1).curves
-    thickness = np.diff(np.clip(np.r_[logs[DEPTH] - 0.2, 2019.8], 2008.1, 2019.6))
-    table = bp.zones(fitted, logs, tops).table.iloc[1]
-    for name, prefix in {"phi_h": "PHI_R", "kh": "PERM_R"}.items():
-        low, middle, high = np.quantile(thickness @ curves.filter(like=prefix).fillna(0), [0.1, 0.5, 0.9])
-        found = table[[f"{name}_q10", f"{name}_q50", f"{name}_q90"]].tolist()
-        assert found == pytest.approx([low, middle, high], abs=0.12 * (high - low))
-    # Narrower than summed quantile curves, and wider than if the depths were independent.
-    widths = thickness * (curves["PHI_Q90"] - curves["PHI_Q10"]).fillna(0)
-    assert 1.3 * np.linalg.norm(widths) < table["phi_h_q90"] - table["phi_h_q10"] < widths.sum()
-    assert table[["predicted_thickness", "missing_share"]].tolist() == pytest.approx([9.5, 2 / 11.5])
-
-
-def test_zones_do_not_depend_on_row_order_or_repeats(fitted, logs, tops):
-    table = bp.zones(fitted, logs, tops).table
-    pd.testing.assert_frame_equal(table, bp.zones(fitted, pd.concat([logs[::-1], logs[:9]]), tops).table)
-    assert not table.equals(bp.zones(fitted, logs, tops, seed=1).table)
-
-
-def test_zones_say_what_is_not_logged(fitted, logs, tmp_path):
-    tops = write(
-        tmp_path / "tops.csv", "ZONE,TOP (m)\nAbove,1900\nAcross,1990\nGap,2010\nBelow,2019\nDeep,3000\n"
-    )
-    result = bp.zones(fitted, logs.drop(index=range(30, 40)), tops)
-    table = result.table.set_index("zone")
-    assert table["predicted_thickness"].tolist() == pytest.approx([0, 10.2, 5, 0.8, 0])
-    assert table["unlogged_share"].tolist() == pytest.approx([1, 0.49, 4 / 9, 1 - 0.8 / 981, 1])
-    assert table["kh_q50"].isna().tolist() == [True, False, False, False, True]
-    assert "Across, Gap, Below" in said(result)
-
-
-def test_thickness_follows_tvd_and_the_depth_unit(fitted, logs, tops):
-    plain = bp.zones(fitted, logs, tops).table
-    slanted = logs.assign(**{"TVD (m)": 900 + logs[DEPTH] / 2})
-    vertical = bp.zones(fitted, slanted, tops).table
-    assert (plain["thickness_basis"][0], vertical["thickness_basis"][0]) == ("along hole", "TVD")
-    totals = ["gross_thickness", "kh_q50", "net_thickness_q90"]
-    np.testing.assert_allclose(vertical[totals], plain[totals] / 2)
-    np.testing.assert_allclose(vertical["porosity_q10"], plain["porosity_q10"])
-    pd.testing.assert_frame_equal(bp.zones(fitted, slanted, tops, along_hole=True).table, plain)
-    feet = logs.assign(**{DEPTH: logs[DEPTH] / 0.3048}).rename(columns={DEPTH: "DEPTH (ft)"})
-    np.testing.assert_allclose(bp.zones(fitted, feet, tops).table[totals], plain[totals] / 0.3048, rtol=1e-5)
-    with pytest.raises(InputError, match="no true vertical depth"):
-        bp.zones(fitted, logs.assign(**{"TVD (m)": logs[DEPTH] * 3.28}), tops)
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "message"),
-    [
-        ("WELL,ZONE,TOP (m)\nZ,Upper,2000\n", (), "no tops for well"),
-        ("ZONE,TOP (ft)\nUpper,9000\n", (), "Check the depths and their units"),
-        ("ZONE,TOP\nUpper,2000\n", (), "--tops-unit"),
-        ("ZONE,TOP (m)\nUpper,2000\n", ("--porosity-cutoff", 8), "fraction"),
-        ("ZONE,TOP\nUpper,2000\n", ("--tops-unit", "m"), None),
-    ],
-)
-def test_the_zones_command(model, logs, tmp_path, text, options, message):
-    out, tops = tmp_path / "zones.csv", write(tmp_path / "tops.csv", text)
-    result = run("zones", model, las(tmp_path / "in.las", logs), "--tops", tops, "--out", out, *options)
-    assert (result.exit_code, out.exists()) == ((2, False) if message else (0, True))
-    assert (message or "along hole") in result.output
-
-
-def test_tops_without_wells_serve_one_well(fitted, plug_table, tops):
-    with pytest.raises(InputError, match="no well column"):
-        bp.zones(fitted, plug_table, tops)
-
-
-def test_a_well_with_no_complete_depth_is_all_null(fitted, logs, tops):
+def test_a_well_with_no_complete_depth_is_all_null(fitted, logs, tops, said):
     logs.iloc[:25, 1] = logs.iloc[25:, 2] = np.nan
     result = bp.predict(fitted, logs, realisations=2)
     assert (result.curves["FLAG"] == 2).all()
