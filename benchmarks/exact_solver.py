@@ -18,7 +18,8 @@ from scipy.linalg import lapack
 
 from bayes_petro.execution.jobs import Runner
 from bayes_petro.execution.threads import one_thread
-from bayes_petro.inference.fit import density_of, fit_gp, sample
+from bayes_petro.inference.density import density_of
+from bayes_petro.inference.fit import fit_gp, sample
 from bayes_petro.model.design import Design
 from bayes_petro.model.spec import KERNELS, ModelSpec, Sampling
 

@@ -67,7 +67,10 @@ def from_map(threads, timed):
     for label, paper in (("default model", False), ("paper's model", True)):
         fitted = fit(targets="porosity", paper=paper).gp()
         design, samples = fitted.design, new_well(fitted, DEPTHS)
-        scales, noise = design.hyper.scales(fitted.estimate.mode)
+        scales, noise = (
+            design.hyper.scales(fitted.estimate.mode),
+            design.hyper.noise(fitted.estimate.mode, design.rows)[0],
+        )
         kernel = ConstantKernel(scales.amplitude**2) * Matern(scales.lengths, nu=0.5) + WhiteKernel(noise)
         peer = GaussianProcessRegressor(kernel, optimizer=None).fit(design.rows.x, design.y)
         x = design.new_rows(samples).x
@@ -90,7 +93,10 @@ def from_nuts(threads, timed, path):
     options = {"targets": "porosity", "method": "nuts", "chains": 2, "max_draws": 150}
     fitted = (bayes_petro.load_model(path) if path else fit(**options)).gp()
     design, samples, blend = fitted.design, new_well(fitted, DEPTHS), blend_of(fitted)
-    scales, noise = design.hyper.scales(fitted.estimate.mode)
+    scales, noise = (
+        design.hyper.scales(fitted.estimate.mode),
+        design.hyper.noise(fitted.estimate.mode, design.rows)[0],
+    )
     x = design.new_rows(samples).x
     with pm.Model():  # the kernel alone, which spares the peer the other terms
         length = pm.LogNormal("length", shape=x.shape[1])

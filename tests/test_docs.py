@@ -12,7 +12,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from bayes_petro.cli.app import app
-from bayes_petro.model.spec import DEFAULT_PRIORS
+from bayes_petro.model.terms import DEFAULT_PRIORS
 
 ROOT = Path(__file__).parents[1]
 

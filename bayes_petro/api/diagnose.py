@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes_petro.evaluation.diagnosis import Diagnosis, review_fit
 from bayes_petro.execution.threads import one_thread
-from bayes_petro.inference.fit import density_of
+from bayes_petro.inference.density import density_of
 from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.out_paths import check_folder

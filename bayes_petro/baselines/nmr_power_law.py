@@ -111,15 +111,20 @@ class Measurements(NamedTuple):
         )
 
 
+def log_posterior(formula: Formula, core: Measurements, point: np.ndarray) -> tuple[float, np.ndarray]:
+    """Its value, up to a constant, and (4,) gradient."""
+    centre, spread = prior(formula)
+    (value, slope), z = core.log_likelihood(point), (point - centre) / spread
+    return value - z @ z / 2, slope - z / spread
+
+
 def most_probable(formula: Formula, core: Measurements) -> np.ndarray:
     """The (4,) point at the posterior's mode."""
     from scipy.optimize import minimize
 
-    centre, spread = prior(formula)
-
     def cost(point: np.ndarray) -> tuple[float, np.ndarray]:
-        (value, slope), z = core.log_likelihood(point), (point - centre) / spread
-        return z @ z / 2 - value, z / spread - slope
+        value, slope = log_posterior(formula, core, point)
+        return -value, -slope
 
     bounds = [(None, None)] * 3 + [(np.log(1e-3), np.log(1e2))]
-    return minimize(cost, centre, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return minimize(cost, prior(formula)[0], jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -2,10 +2,11 @@
 
 import time
 from dataclasses import dataclass
+from inspect import signature
 
 import numpy as np
 
-from bayes_petro.baselines.catalogue import IN_LOG10_MD, make_baseline
+from bayes_petro.baselines.catalogue import BASELINES, make_baseline
 from bayes_petro.evaluation.folds import Fold
 from bayes_petro.evaluation.forecast import Forecast, forecast_from_residuals, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
@@ -13,6 +14,7 @@ from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.model.transforms import TargetScale, model_logs
+from bayes_petro.targets import POROSITY
 from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs, Samples
 
@@ -73,9 +75,11 @@ def baseline_job(
     `porosity` (n,) is each plug's core porosity, or NaN. A censored plug stands at its limit.
     """
     train, test, scale = plugs.take(fold.train), plugs.take(fold.test), TargetScale.of(plugs.target, spec)
-    own_scale = TargetScale(plugs.target, log=True) if name in IN_LOG10_MD else scale
-    extra = {"porosity": porosity[fold.train]} if name == "poroperm" else {}
+    own_scale = TargetScale(plugs.target, plugs.target.logarithmic) if BASELINES[name].target else scale
     estimator, y = make_baseline(name, plugs.inputs, seed), own_scale.forward(train.value)
+    extra = (
+        {POROSITY.name: porosity[fold.train]} if POROSITY.name in signature(estimator.fit).parameters else {}
+    )
     began = time.perf_counter()
     estimator.fit(model_logs(train, spec), y, groups=inner_groups(train), **extra)
     seconds = time.perf_counter() - began

@@ -13,7 +13,7 @@ from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.spec import DEFAULT_PRIORS
+from bayes_petro.model.terms import DEFAULT_PRIORS
 
 SENSITIVE = 0.05  # ArviZ's threshold for power-scaling
 FIRM, CONFLICT, SHARED = "firm by design", "in conflict", "prior and core"
@@ -134,7 +134,7 @@ def parameter_names(fitted: FittedGP) -> list[str]:
     return [
         label
         for name in hyper.free
-        for label in ([f"{name}[{log}]" for log in logs] if hyper.is_vector(name) else [name])
+        for label in ([f"{name}[{log}]" for log in logs] if hyper.shapes[name] else [name])
     ]
 
 
@@ -200,7 +200,7 @@ def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
 
 def _pull(fitted: FittedGP) -> np.ndarray:
     found, hyper = fitted.estimate, fitted.design.hyper
-    noise = np.mean([hyper.scales(theta)[1] for theta in thinned(fitted.draws, 200)])
+    noise = np.mean([hyper.noise(theta, fitted.design.rows) for theta in thinned(fitted.draws, 200)], axis=0)
     mean, variance = (
         values.mean(axis=(0, 1), dtype=float) for values in (found.plug_mean, found.plug_variance)
     )
@@ -215,8 +215,6 @@ def _prior_predictive(fitted: FittedGP) -> np.ndarray:
     for theta in rng.normal(
         design.hyper.prior_mean, design.hyper.prior_sd, (_PRIOR_DRAWS, design.hyper.size)
     ):
-        scales, noise = design.hyper.scales(theta)
-        draws.append(
-            draw_prior(design.spec.kernel, scales, anchors, rows, np.full(len(rows), noise), 1, Shocks(rng))
-        )
+        scales, noise = design.hyper.scales(theta), design.hyper.noise(theta, rows)
+        draws.append(draw_prior(design.spec.kernel, scales, anchors, rows, noise, 1, Shocks(rng)))
     return design.target_scaler.back(np.hstack(draws).T)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_petro.gp import chain
+from bayes_petro.gp.covariance import Rows, Scales
 from bayes_petro.gp.kernels import kernel_matrix
 from bayes_petro.gp.solver import Posterior, anchor_whitener, chunks
-from bayes_petro.gp.terms import Rows, Scales
 from bayes_petro.gp.triangular import add_product, row_squares, times_lower
 
 

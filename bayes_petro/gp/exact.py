@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
 from bayes_petro.gp.solver import Posterior, Solver, chunks, spread_points
-from bayes_petro.gp.terms import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.triangular import add_product, cholesky, row_squares, times_lower, whitener
 from bayes_petro.gp.vector_math import compiled, decay
 

@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from bayes_petro.gp.terms import Scales
+from bayes_petro.gp.covariance import Scales
 from bayes_petro.gp.vector_math import compiled, decay, log
 
 _CODES = {"se": 0, "rq": 1, "matern52": 2, "matern32": 3, "exp": 4}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_matrix
-from bayes_petro.gp.terms import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.triangular import row_squares, whitener
 
 _JITTER = 1e-8

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from bayes_petro.gp import chain
+from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
 from bayes_petro.gp.solver import Posterior, Solver, anchor_whitener, chunks
-from bayes_petro.gp.terms import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.triangular import add_product, row_squares, times_lower, whitener
 
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Normal, leave_one_out
 from bayes_petro.gp.solver import Solver
-from bayes_petro.gp.terms import Normal, leave_one_out
+from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.likelihood import Sites
 
@@ -41,13 +42,18 @@ class Density:
         impossible = Likelihood(-np.inf, np.zeros(len(theta)), Normal(y, extra))
         if not np.all(np.abs(theta) < 25):
             return impossible
-        scales, noise = self.hyper.scales(theta)
+        scales, noise = self.hyper.scales(theta), self.hyper.noise(theta, self.solver.rows)
         try:
             found = self.solver.evaluate(scales, y, noise + extra)
         except np.linalg.LinAlgError:
             return impossible
         cavity = self.sites.cavity(leave_one_out(y, found.weights, found.precision))
-        return Likelihood(found.value, self.hyper.gradient(found, scales, noise), cavity)
+        return Likelihood(found.value, self.hyper.gradient(theta, found), cavity)
+
+    def kept(self, theta: np.ndarray) -> dict[str, np.ndarray]:
+        """What a sampler keeps with each draw."""
+        mean, variance = self.likelihood(theta).cavity
+        return {"plug_mean": mean.astype(np.float32), "plug_variance": variance.astype(np.float32)}
 
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """The log posterior of theta, up to a constant, and its gradient."""
@@ -61,3 +67,8 @@ class Density:
         curvature = np.array([(centre - self(mode + step * axis)[1]) / step for axis in np.eye(len(mode))])
         values, vectors = np.linalg.eigh(0.5 * (curvature + curvature.T) * np.outer(sd, sd))
         return (vectors / np.maximum(values, 1.0)) @ vectors.T * np.outer(sd, sd)
+
+
+def density_of(fitted: FittedGP) -> Density:
+    """The log posterior that `fitted` maximised or sampled."""
+    return Density(fitted.design.hyper, fitted.design.solver(fitted.estimate.inducing), fitted.sites)

@@ -1,13 +1,14 @@
 """Fit one GP, by MAP or by NUTS."""
 
+import itertools
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from bayes_petro.inference.density import Density
+from bayes_petro.inference.density import density_of
 from bayes_petro.inference.mode import find_mode
 from bayes_petro.model.calibration import calibrate
 from bayes_petro.model.design import Design
@@ -16,31 +17,23 @@ from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs
 
-# Calls a function with each tuple of arguments, perhaps in parallel, and returns the results in order.
-type Starmap = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], list[Any]]
 
-
-def in_turn(function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
-    return [function(*each) for each in arguments]
-
-
-def fit_gp(spec: ModelSpec, plugs: Plugs, sampling: Sampling, starmap: Starmap = in_turn) -> FittedGP:
+def fit_gp(
+    spec: ModelSpec, plugs: Plugs, sampling: Sampling, starmap: Callable = itertools.starmap
+) -> FittedGP:
     """Fit to all of `plugs`. `starmap` runs the chains of NUTS, with the same results however it does so."""
     fitted = _fit_mode(Design(spec, plugs), sampling)
     return sample(fitted, sampling, starmap) if sampling.method == "nuts" else fitted
 
 
-def density_of(fitted: FittedGP) -> Density:
-    """The log posterior that `fitted` maximised or sampled."""
-    return Density(fitted.design.hyper, fitted.design.solver(fitted.estimate.inducing), fitted.sites)
-
-
-def sample(fitted: FittedGP, sampling: Sampling, starmap: Starmap = in_turn) -> FittedGP:
+def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.starmap) -> FittedGP:
     """Turn a MAP fit into a NUTS fit."""
     from bayes_petro.inference.nuts import run_nuts
 
     began = time.perf_counter()
-    draws, problem = run_nuts(fitted, sampling, starmap)
+    mode = fitted.estimate.mode
+    covariance = density_of(fitted).laplace_covariance(mode)
+    draws, problem = run_nuts(partial(density_of, fitted), mode, covariance, sampling, starmap)
     estimate = replace(
         fitted.estimate,
         theta=draws.pop("theta"),
@@ -62,7 +55,7 @@ def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
     by_plug, log_posterior, sites = density.likelihood(mode).cavity, density(mode)[0], density.sites
     del density  # with its work space
 
-    scales, noise = design.hyper.scales(mode)
+    scales, noise = design.hyper.scales(mode), design.hyper.noise(mode, design.rows)
     labels = inner_groups(design.plugs)
     posterior = design.solver(inducing).condition(scales, sites.y, noise + sites.extra)
     by_group = sites.cavity(posterior.leave_out(labels))

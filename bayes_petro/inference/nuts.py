@@ -1,5 +1,7 @@
 """PyMC's NUTS, started at the mode with the curvature there as its metric, and run until it has converged."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +11,7 @@ from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
 from pytensor.compile import Mode
 
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
-from bayes_petro.inference.fit import Starmap, density_of
-from bayes_petro.inference.pymc_model import sampler_model
-from bayes_petro.model.fitted import FittedGP
+from bayes_petro.inference.density_op import DensityOp
 from bayes_petro.model.spec import Sampling
 
 _FIRST_DRAWS = 150
@@ -27,6 +27,9 @@ _STATS = {
 }
 
 type Draws = dict[str, np.ndarray]
+# From theta (size,) to the log posterior and its gradient. If it has a method `kept`, the arrays that this
+# gives for a draw are kept with the draw.
+type LogPosterior = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -41,14 +44,21 @@ class _Chain:
     seed: tuple[int, ...]
 
 
-def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws]:
+def sampler_model(density: LogPosterior, size: int) -> pm.Model:
+    """All the parameters in one vector, which makes the graph tiny."""
+    with pm.Model(check_bounds=False) as model:
+        pm.Potential("posterior", DensityOp(density).log_density(pm.Flat("theta", shape=size)))
+    return model
+
+
+def _advance(make_density: Callable[[], LogPosterior], chain: _Chain, count: int) -> tuple[_Chain, Draws]:
     """Warm up if that is still due, then take `count` draws."""
-    hyper, density = fitted.design.hyper, density_of(fitted)
+    density, size = make_density(), len(chain.theta)
     point = {"theta": chain.theta}
     step = pm.NUTS(
-        model=sampler_model(density),
+        model=sampler_model(density, size),
         potential=QuadPotentialFull(chain.covariance),
-        step_scale=chain.step_size * hyper.size**0.25,
+        step_scale=chain.step_size * size**0.25,
         target_accept=chain.accept,
         max_treedepth=8,
         # The default, 0.05, is made for a step size that may be wrong by orders of magnitude.
@@ -65,13 +75,8 @@ def _advance(fitted: FittedGP, chain: _Chain, count: int) -> tuple[_Chain, Draws
         point, (stats,) = step.step(point)
         if iteration >= chain.warm_up:
             theta = point["theta"]
-            mean, variance = (values.astype(np.float32) for values in density.likelihood(theta).cavity)
-            record = {
-                "theta": theta,
-                "plug_mean": mean,
-                "plug_variance": variance,
-                "step_size": step.step_size,
-            }
+            record = {"theta": theta, "step_size": step.step_size}
+            record |= density.kept(theta) if hasattr(density, "kept") else {}
             records.append(record | {name: stats[key] for key, name in _STATS.items()})
     seed = (*chain.seed[:-1], chain.seed[-1] + 1)
     later = replace(chain, theta=theta, step_size=float(step.step_size), warm_up=0, seed=seed)
@@ -88,9 +93,17 @@ def worst_diagnostics(theta: np.ndarray) -> tuple[float, float, float]:
     )
 
 
-def run_nuts(fitted: FittedGP, sampling: Sampling, starmap: Starmap) -> tuple[Draws, str]:
-    """Arrays (chains, draws, ...) of theta, left-out plugs and statistics; and what is wrong, if anything."""
-    mode, covariance = fitted.estimate.mode, density_of(fitted).laplace_covariance(fitted.estimate.mode)
+def run_nuts(
+    make_density: Callable[[], LogPosterior],
+    mode: np.ndarray,
+    covariance: np.ndarray,
+    sampling: Sampling,
+    starmap: Callable = itertools.starmap,
+) -> tuple[Draws, str]:
+    """Arrays (chains, draws, ...) of theta and of the statistics; and what is wrong, if anything.
+
+    `starmap` runs the chains, perhaps in other processes, each of which makes a density of its own.
+    """
     rng = np.random.default_rng([sampling.seed, 1])
     starts = rng.multivariate_normal(mode, covariance, sampling.chains, method="cholesky")
     step_size = 0.5
@@ -103,7 +116,8 @@ def run_nuts(fitted: FittedGP, sampling: Sampling, starmap: Starmap) -> tuple[Dr
         draws: Draws = {}
         count = min(_FIRST_DRAWS, sampling.max_draws)
         while True:
-            chains, parts = zip(*starmap(_advance, [(fitted, chain, count) for chain in chains]), strict=True)  # type: ignore[assignment]
+            advanced = list(starmap(_advance, [(make_density, chain, count) for chain in chains]))
+            chains, parts = [chain for chain, _ in advanced], [part for _, part in advanced]
             new = {name: np.stack([part[name] for part in parts]) for name in parts[0]}
             draws = {name: np.concatenate([draws[name], new[name]], axis=1) for name in new} if draws else new
             rhat, bulk, tail = worst_diagnostics(draws["theta"])

@@ -1,6 +1,6 @@
 """Corrections that the normal model needs in new wells, learnt from wells or blocks left out in training.
 
-`left_out` is those plugs' standardised distribution, and `noise` is a plug's own variance.
+`left_out` is those plugs' standardised distribution, and `noise` (n,) is each plug's own variance.
 """
 
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr, ndtri
 
-from bayes_petro.gp.terms import Normal
+from bayes_petro.gp.covariance import Normal
 from bayes_petro.model.design import Design
 
 # A little above 80%, because the hyperparameters have seen the left-out plugs, which flatters the intervals.
@@ -42,11 +42,11 @@ class Shape(NamedTuple):
         return np.minimum(values, self.tail_start + self.tail_slope * (values - self.tail_start))
 
 
-def widened(left_out: Normal, noise: float | np.ndarray, widening: float | np.ndarray) -> Normal:
+def widened(left_out: Normal, noise: np.ndarray, widening: float | np.ndarray) -> Normal:
     return Normal(left_out.mean, widening**2 * np.maximum(left_out.variance - noise, 0.0) + noise)
 
 
-def calibrate(design: Design, left_out: Normal, noise: float) -> tuple[float, Shape]:
+def calibrate(design: Design, left_out: Normal, noise: np.ndarray) -> tuple[float, Shape]:
     """The widening, and for log permeability the shape. A model without well terms gets neither."""
     shape = Shape(0.0, float(np.quantile(design.y, 1 - _TAIL_SHARE)), 1.0)
     if not design.spec.well_terms:
@@ -59,7 +59,7 @@ def calibrate(design: Design, left_out: Normal, noise: float) -> tuple[float, Sh
     return widening, shape
 
 
-def _widening(design: Design, left_out: Normal, noise: float) -> float:
+def _widening(design: Design, left_out: Normal, noise: np.ndarray) -> float:
     """The factor, at least 1, on the sd of all but the noise, at which 80% intervals hold the left-out plugs.
 
     The noise is spared: what a new well gets wrong is shared by its neighbouring plugs.

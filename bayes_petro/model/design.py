@@ -1,15 +1,15 @@
 """A specification and its training plugs, as the arrays that a solver takes."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.gp import chain
+from bayes_petro.gp.covariance import Rows
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import Solver, spread_points
 from bayes_petro.gp.sparse import SparseSolver
-from bayes_petro.gp.terms import Rows
 from bayes_petro.model.faulty_wells import Fault, find_faulty_wells
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.spec import ModelSpec
@@ -19,7 +19,6 @@ from bayes_petro.wells.plugs import Plugs, Samples
 EXACT_UP_TO = 1_200
 # Without the depth residual, the kernel has to follow detail that inducing points cannot hold.
 EXACT_UP_TO_WITHOUT_WELL_TERMS = 3_500
-_DETAIL_LENGTH = 1.0  # m
 _FAR_APART = 1e7  # m: samples without a depth are this far from each other, and so independent
 
 
@@ -48,39 +47,26 @@ class Design:
         values = self.scale.forward(plugs.value)
         self.target_scaler = Standardiser.fit(values, robust=spec.robust)
         self.y = self.target_scaler.forward(values)
-        scatter = _linear_scatter(self._inputs(plugs), self.y, spec) if spec.well_terms else 1.0
+        rows = self._rows(plugs, _FAR_APART, tied=True)
+        scatter = _linear_scatter(rows.x, self.y, spec) if spec.well_terms else 1.0
         has_depth = bool(np.isfinite(plugs.depth).any())
-        self.hyper = Hyperparameters(spec, len(plugs.inputs), has_depth=has_depth, scatter=scatter)
+        self.hyper = Hyperparameters(spec, rows, has_depth=has_depth, scatter=scatter)
         if not self.hyper.size:
             raise InputError("Every prior is fixed. Leave at least one with a factor above 1.")
-        self._usual_detail = np.zeros((1 + self.hyper.slopes, self.hyper.details))
-        self.rows = self._rows(plugs, _FAR_APART, tied=True)
-        if self.hyper.details:
-            trend, detail = np.hsplit(self.rows.basis, [len(self._usual_detail)])
-            detail[:] = _detail(self.rows)
-            self._usual_detail = np.linalg.lstsq(trend, detail, rcond=1e-6)[0]
+        self.rows = replace(rows, basis=self.hyper.basis)
         self.solver_name = solver_for(spec, len(plugs))
 
     def new_rows(self, samples: Samples, *, tied: bool = True) -> Rows:
         """Rows to predict. With `tied`, a training well's name ties the prediction to that well's core."""
         if samples.inputs != self.plugs.inputs:
             raise InputError(f"The model takes {', '.join(self.plugs.inputs)}, in that order.")
-        return self._rows(samples, -_FAR_APART, tied=tied)
-
-    def basis(self, x: np.ndarray) -> np.ndarray:
-        """(n, p) the trend's features at standardised logs x (n, d).
-
-        A new depth gets the detail that is usual for its logs, so its prediction needs no neighbours.
-        """
-        trend = np.column_stack([np.ones(len(x)), x[:, : self.hyper.slopes]])
-        return np.hstack([trend, trend @ self._usual_detail])
-
-    def _inputs(self, samples: Samples) -> np.ndarray:
-        x = self.log_scaler.forward(model_logs(samples, self.spec))
-        return tame(x) if self.spec.robust else x
+        rows = self._rows(samples, -_FAR_APART, tied=tied)
+        return replace(rows, basis=self.hyper.new_basis(rows.x))
 
     def _rows(self, samples: Samples, gap: float, *, tied: bool) -> Rows:
-        x = self._inputs(samples)
+        """Rows with no basis yet."""
+        x = self.log_scaler.forward(model_logs(samples, self.spec))
+        x = tame(x) if self.spec.robust else x
         # Wells come in runs, so naming each run is far cheaper than sorting a million strings.
         starts = np.flatnonzero(np.r_[True, samples.well[1:] != samples.well[:-1]][: len(x)])
         known = {name: code for code, name in enumerate(self.wells)} if tied else {}
@@ -89,7 +75,7 @@ class Design:
         ]
         group = np.repeat(np.array(codes, dtype=int), np.diff(starts, append=len(x)))
         position = np.where(np.isnan(samples.depth), gap * np.arange(1, len(x) + 1), samples.depth)
-        return Rows(x, self.basis(x), group, position)
+        return Rows(x, x[:, :0], group, position)
 
     def choose_inducing(self) -> np.ndarray:
         """(m, d) inducing points; none for the exact solver."""
@@ -127,14 +113,3 @@ def _linear_scatter(x: np.ndarray, y: np.ndarray, spec: ModelSpec) -> float:
         target = trend + np.clip(y - trend, *np.quantile(y - trend, [0.03, 0.97]))
     variance = ((target - trend) ** 2).sum() / max(len(y) - basis.shape[1], 1)
     return float(np.clip(np.sqrt(variance), 0.01, 1.0))
-
-
-def _detail(rows: Rows) -> np.ndarray:
-    """(n, d) each log less its running mean along depth.
-
-    Tool resolution and depth errors blur this part most. Giving it slopes of its own keeps it from
-    flattening the trend.
-    """
-    steps, columns = rows.steps / _DETAIL_LENGTH, np.column_stack([rows.x, np.ones(len(rows))])
-    sums = chain.weighted_sums(steps, columns)
-    return rows.x - sums[:, :-1] / sums[:, -1:]

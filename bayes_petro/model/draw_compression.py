@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayes_petro.gp.terms import Rows
+from bayes_petro.gp.covariance import Rows
 from bayes_petro.model.fitted import FittedGP
 
 PREDICTION_DRAWS = 64
@@ -53,9 +53,8 @@ def blend_of(fitted: FittedGP, draws: int | None = None) -> Blend:
     probes = _probes(fitted)
     mean, variance = np.empty((2, len(thetas), len(probes)))
     for index, theta in enumerate(thetas):
-        posterior, noise = fitted.posterior(theta)
-        mean[index], latent = posterior.predict(probes)
-        variance[index] = latent + noise
+        mean[index], latent = fitted.posterior(theta).predict(probes)
+        variance[index] = latent + fitted.design.hyper.noise(theta, probes)
     usual = weights @ variance
     most_usual = int(np.linalg.norm(variance / usual - 1, axis=1).argmin())
     of_variance = _skeleton(variance / usual, _VARIANCE_TOLERANCE, [most_usual])
@@ -82,7 +81,7 @@ def _probes(fitted: FittedGP) -> Rows:
         for _ in range(-(-_PROBED_PLUGS // len(cored))):
             x = cored.x + rng.normal(size=cored.x.shape) * rng.uniform(0, 1.2, (len(cored), 1))
             position = cored.position + 5 * rng.standard_cauchy(len(cored))
-            probes = probes.join(Rows(x, design.basis(x), groups, position))
+            probes = probes.join(Rows(x, design.hyper.new_basis(x), groups, position))
     return probes
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Normal
 from bayes_petro.gp.solver import Posterior
-from bayes_petro.gp.terms import Normal
 from bayes_petro.model.calibration import Shape, widened
 from bayes_petro.model.design import Design
 from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
@@ -99,22 +99,22 @@ class FittedGP:
     def sites(self) -> Sites:
         return Sites(self.estimate.site_y, self.estimate.site_extra)
 
-    def posterior(self, theta: np.ndarray) -> tuple[Posterior, float]:
-        """The process given the plugs at one draw, and a new plug's noise variance."""
+    def posterior(self, theta: np.ndarray) -> Posterior:
+        """The process given the plugs at one draw."""
         return self._at_mode if np.array_equal(theta, self.estimate.mode) else self._condition(theta)
 
     @cached_property
-    def _at_mode(self) -> tuple[Posterior, float]:
+    def _at_mode(self) -> Posterior:
         return self._condition(self.estimate.mode)
 
     def __getstate__(self) -> dict[str, Any]:
         """What goes to a worker: no cached matrices."""
         return {"design": self.design, "estimate": self.estimate}
 
-    def _condition(self, theta: np.ndarray) -> tuple[Posterior, float]:
-        scales, noise = self.design.hyper.scales(theta)
-        solver = self.design.solver(self.estimate.inducing)
-        return solver.condition(scales, self.sites.y, noise + self.sites.extra), noise
+    def _condition(self, theta: np.ndarray) -> Posterior:
+        hyper, solver = self.design.hyper, self.design.solver(self.estimate.inducing)
+        noise = hyper.noise(theta, solver.rows) + self.sites.extra
+        return solver.condition(hyper.scales(theta), self.sites.y, noise)
 
     def measured(self, centre: np.ndarray, deviation: np.ndarray | float = 0.0) -> np.ndarray:
         """From the GP's standardised mean and a deviation from it, to what a plug could measure."""
@@ -140,7 +140,7 @@ class FittedGP:
         found = self.estimate
         if by_group:
             left_out = Normal(found.group_mean[None, None], found.group_variance[None, None])
-            return widened(left_out, self.design.hyper.scales(found.mode)[1], found.widening)
+            return widened(left_out, self.design.hyper.noise(found.mode, self.design.rows), found.widening)
         return Normal(found.plug_mean.astype(float), found.plug_variance.astype(float))
 
     @cached_property

@@ -1,102 +1,86 @@
 """The vector that MAP and NUTS move: the logarithms of the hyperparameters that are free."""
 
-from typing import Any
+import math
+from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
-from bayes_petro.gp.terms import Evaluation, Scales
-from bayes_petro.model.spec import ModelSpec, Prior
+from bayes_petro.gp.covariance import Evaluation, Rows, Scales
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.terms import TERMS, Values
 
 _JITTER = 1e-6
-# Resampled or smoothed core has no scatter between neighbours. A fit that believed it would take its slopes
-# from differences across centimetres, which logs do not resolve. So the noise is never less than this share
-# of the depth residual's variance.
-NOISE_SHARE = 0.5
-_IN_SCATTER = ("amplitude", "noise_sd", "offset_sd", "depth_sd", "well_slope_sd")
 
 
 class Hyperparameters:
-    """Maps theta (size,) to the solver's scales, and the solver's gradient back.
+    """The model's terms together: from theta (size,) to the solver's scales, and from its gradient back.
 
-    The trend's basis is a constant; with a linear mean the d logs follow, and with depths their d details.
-    The amplitude, the noise and the well terms are in units of `scatter`.
+    Attributes:
+        basis: (n, p) the terms' features at the training rows.
     """
 
-    def __init__(self, spec: ModelSpec, logs: int, *, has_depth: bool, scatter: float = 1.0) -> None:
-        self.spec, self.logs, self.scatter = spec, logs, scatter
-        linear, along_depth = spec.mean == "linear", spec.well_terms and has_depth
-        self.slopes, self.details = logs * linear, logs * (linear and along_depth)
-        sizes = {
-            "amplitude": 1,
-            "length": logs if spec.length_per_log else 1,
-            "shape": spec.kernel == "rq",
-            "noise_sd": 1,
-            "offset_sd": spec.well_terms,
-            "depth_sd": along_depth,
-            "depth_length": along_depth,
-            "slope_sd": linear,
-            "well_slope_sd": linear and spec.well_terms,
-            "detail_sd": linear and along_depth,
-        }
-        self.fixed: dict[str, float] = {}
+    def __init__(self, spec: ModelSpec, rows: Rows, *, has_depth: bool, scatter: float = 1.0) -> None:
+        every = (kind(spec, rows, along_depth=spec.well_terms and has_depth) for kind in TERMS)
+        self.terms, self.scatter = [term for term in every if term.sizes is not None], scatter
+        self.shapes = {name: shape for term in self.terms for name, shape in (term.sizes or {}).items()}
+        self.fixed = {name: median for name, (median, factor) in spec.priors.items() if factor == 1}
+        self.fixed = {name: median for name, median in self.fixed.items() if name in self.shapes}
         self.free: dict[str, slice] = {}
-        priors: list[Prior] = []
-        for name, size in sizes.items():
-            prior = spec.priors[name]
-            if not size:
-                self.fixed[name] = 0.0 if name.endswith("_sd") else 1.0
-            elif prior.factor == 1:
-                self.fixed[name] = prior.median
-            else:
-                self.free[name] = slice(len(priors), len(priors) + size)
-                priors += [prior] * size
+        priors: list[tuple[float, float]] = []
+        for name, shape in self.shapes.items():
+            if name not in self.fixed:
+                self.free[name] = slice(len(priors), len(priors) + math.prod(shape))
+                priors += [spec.priors[name]] * math.prod(shape)
         self.prior_mean, self.prior_sd = np.log(np.reshape(priors, (-1, 2))).T
         self.size = len(priors)
+        parts = [term.basis(rows.x, training=True) for term in self.terms]
+        self.basis = np.hstack(parts)
+        self._columns = [slice(*ends) for ends in pairwise(np.cumsum([0, *(p.shape[1] for p in parts)]))]
 
-    def is_vector(self, name: str) -> bool:
-        return name == "length" and self.spec.length_per_log
+    def new_basis(self, x: np.ndarray) -> np.ndarray:
+        """(n, p) the terms' features at standardised logs x (n, d) to predict."""
+        return np.hstack([term.basis(x, training=False) for term in self.terms])
 
     def split(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Values (..., size) by the name of their hyperparameter."""
         return {
-            name: values[..., span if self.is_vector(name) else span.start]
-            for name, span in self.free.items()
+            name: values[..., span if self.shapes[name] else span.start] for name, span in self.free.items()
         }
 
-    def scales(self, theta: np.ndarray) -> tuple[Scales, float]:
-        """The covariance's scales, and the noise variance of a plug."""
-        free = self.split(np.exp(theta))
-        value: dict[str, Any] = self.fixed | {name: v if v.ndim else float(v) for name, v in free.items()}
-        value |= {name: self.scatter * value[name] for name in _IN_SCATTER}
-        widths = [1, self.slopes, self.details]
-        scales = Scales(
-            amplitude=value["amplitude"],
-            lengths=value["length"] * np.ones(self.logs),
-            shape=value["shape"],
-            trend_sd=np.repeat([self.spec.mean != "zero", value["slope_sd"], value["detail_sd"]], widths),
-            group_sd=np.repeat([value["offset_sd"], value["well_slope_sd"], 0.0], widths),
-            chain_sd=value["depth_sd"],
-            chain_length=value["depth_length"],
-        )
-        return scales, value["noise_sd"] ** 2 + NOISE_SHARE * value["depth_sd"] ** 2 + _JITTER
+    def _values(self, theta: np.ndarray) -> Values:
+        value: Values = self.fixed | self.split(np.exp(theta))
+        in_scatter = (name for term in self.terms for name in term.in_scatter if name in value)
+        return value | {name: self.scatter * value[name] for name in in_scatter}
 
-    def gradient(self, evaluation: Evaluation, scales: Scales, noise: float) -> np.ndarray:
+    def scales(self, theta: np.ndarray) -> Scales:
+        value, width = self._values(theta), self.basis.shape[1]
+        linear: Values = {"trend_sd": np.zeros(width), "group_sd": np.zeros(width)}
+        rest: Values = {"chain_sd": 0.0, "chain_length": 1.0}
+        for term, columns in zip(self.terms, self._columns, strict=True):
+            for name, scale in term.scales(value).items():
+                if name in linear:
+                    linear[name][columns] = scale
+                elif name != "noise":
+                    rest[name] = scale if np.ndim(scale) else float(scale)
+        return Scales(**linear, **rest)
+
+    def noise(self, theta: np.ndarray, rows: Rows) -> np.ndarray:
+        """(n,) the variance of a plug's own scatter at each row."""
+        value = self._values(theta)
+        return sum((term.scales(value).get("noise", 0.0) for term in self.terms), np.full(len(rows), _JITTER))
+
+    def gradient(self, theta: np.ndarray, evaluation: Evaluation) -> np.ndarray:
         """(size,) gradient of the log likelihood in theta."""
-        by, by_noise = evaluation.gradient, 2 * evaluation.noise_gradient.sum()
-        shared, slopes = NOISE_SHARE * scales.chain_sd**2, slice(1, 1 + self.slopes)
-        parts = {
-            "amplitude": by.amplitude,
-            "length": by.lengths if self.spec.length_per_log else by.lengths.sum(),
-            "shape": by.shape,
-            "noise_sd": by_noise * (noise - shared - _JITTER),
-            "offset_sd": by.group_sd[0],
-            "depth_sd": by.chain_sd + by_noise * shared,
-            "depth_length": by.chain_length,
-            "slope_sd": by.trend_sd[slopes].sum(),
-            "well_slope_sd": by.group_sd[slopes].sum(),
-            "detail_sd": by.trend_sd[slopes.stop :].sum(),
-        }
-        return np.hstack([parts[name] for name in self.free])
+        value, by_scales = self._values(theta), evaluation.gradient._asdict()
+        found: Values = defaultdict(float)
+        for term, columns in zip(self.terms, self._columns, strict=True):
+            by = by_scales | {name: by_scales[name][columns] for name in ("trend_sd", "group_sd")}
+            by["noise"] = evaluation.noise_gradient * term.scales(value).get("noise", 0.0)
+            for name, part in term.gradient(value, by).items():
+                # One number may set several scales.
+                found[name] += part if self.shapes.get(name) else np.sum(part)
+        return np.hstack([found[name] for name in self.free])
 
     def log_prior(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The normal log density of each element of theta (..., size), and its derivative."""

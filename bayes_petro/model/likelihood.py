@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, log_ndtr
 
-from bayes_petro.gp.terms import Normal
+from bayes_petro.gp.covariance import Normal
 
 OUTLIER_RATE = 0.01
 OUTLIER_VARIANCE = 4.0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Normal, Rows
 from bayes_petro.gp.mixture import mixture_moments, mixture_quantiles
-from bayes_petro.gp.terms import Normal, Rows
 from bayes_petro.model.calibration import NODE_WEIGHTS, NODES, widened
 from bayes_petro.model.draw_compression import Blend, blend_of
 from bayes_petro.model.fitted import FittedGP
@@ -40,19 +40,19 @@ def widening(fitted: FittedGP, rows: Rows) -> np.ndarray:
 def components(fitted: FittedGP, rows: Rows, blend: Blend) -> Components:
     """One component for each of the blend's hyperparameter draws."""
     means, variances = {}, {}
+    noise = np.column_stack([fitted.design.hyper.noise(theta, rows) for theta in blend.thetas])
     for index in blend.mean.exact:
-        posterior, noise = fitted.posterior(blend.thetas[index])
+        posterior = fitted.posterior(blend.thetas[index])
         if index in blend.variance.exact:
             means[index], latent = posterior.predict(rows)
-            variances[index] = latent + noise
+            variances[index] = latent + noise[:, index]
         else:
             means[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
     mean, variance = (
         np.column_stack([found[index] for index in skeleton.exact]) @ skeleton.coefficients.T
         for found, skeleton in ((means, blend.mean), (variances, blend.variance))
     )
-    noises = [fitted.design.hyper.scales(theta)[1] for theta in blend.thetas]
-    wide = widened(Normal(mean, variance), np.array(noises), widening(fitted, rows)[:, None])
+    wide = widened(Normal(mean, variance), noise, widening(fitted, rows)[:, None])
     return Components(mean, np.sqrt(wide.variance), blend.weights)
 
 
@@ -101,5 +101,5 @@ def predict_moments(fitted: FittedGP, samples: Samples) -> tuple[np.ndarray, np.
 
 def predict_at_mode(fitted: FittedGP, samples: Samples) -> np.ndarray:
     """(n,) a cheap central prediction on the target's scale, for asking what the model responds to."""
-    posterior = fitted.posterior(fitted.estimate.mode)[0]
+    posterior = fitted.posterior(fitted.estimate.mode)
     return fitted.measured(posterior.regress(fitted.design.new_rows(samples), posterior.y[:, None])[:, 0])

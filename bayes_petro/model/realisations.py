@@ -40,7 +40,7 @@ def realisations(
     batches = min(count, max(-(-count // widest), cycle))
     rows_of = [fitted.design.new_rows(samples, tied=tied) for fitted in fits]
     anchors_of = [
-        anchoring(fitted.posterior(fitted.draws.mean(axis=0))[0], rows)
+        anchoring(fitted.posterior(fitted.draws.mean(axis=0)), rows)
         for fitted, rows in zip(fits, rows_of, strict=True)
     ]
     for number, size in enumerate(np.diff(np.arange(batches + 1) * count // batches).tolist()):
@@ -49,7 +49,8 @@ def realisations(
             shared = np.random.default_rng([seed, number, 1]) if coupling else None
             shocks = Shocks(rng, shared, coupling if batch else 1.0)
             thetas = thinned(fitted.draws, batches)
-            posterior, noise = fitted.posterior(thetas[number % len(thetas)])
+            theta = thetas[number % len(thetas)]
+            posterior, noise = fitted.posterior(theta), fitted.design.hyper.noise(theta, rows)
             fresh = -(-size // 2) if mirrored else size
             factor = widening(fitted, rows)  # which spares the noise
             mean, values = draw(posterior, rows, noise / factor**2, fresh, shocks, anchors)

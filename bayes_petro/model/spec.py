@@ -7,7 +7,7 @@ Each field made by `option` is a keyword of `compare` and `fit`, and an option o
 import math
 from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields, replace
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
@@ -19,31 +19,8 @@ Method = Literal["map", "nuts"]
 KERNELS: tuple[Kernel, ...] = get_args(Kernel)
 
 
-class Prior(NamedTuple):
-    """A log-normal prior. One standard deviation multiplies by `factor`, so a factor of 1 fixes the value."""
-
-    median: float
-    factor: float
-
-
-# Lengths are in standard deviations of the logs, depth_length in m, and slope_sd and detail_sd in standard
-# deviations of the target. The rest are in units of the scatter around a least-squares trend.
-# The kernel's and the depth residual's priors are firm. Left free, the kernel recognises a training well's
-# beds by their logs, which fills gaps in that well and misleads in the next one.
-DEFAULT_PRIORS = {
-    "amplitude": Prior(0.35, 1.1),
-    "length": Prior(2.0, 1.4),
-    "shape": Prior(1.0, 2.0),
-    "noise_sd": Prior(0.55, 2.0),
-    "offset_sd": Prior(0.35, 2.0),
-    "depth_sd": Prior(0.65, 1.2),
-    "depth_length": Prior(8.0, 1.3),
-    "slope_sd": Prior(0.4, 1.0),
-    "well_slope_sd": Prior(0.08, 1.0),
-    "detail_sd": Prior(0.1, 1.0),
-}
 # The paper maximises the likelihood alone, which priors this wide hardly move.
-_PAPER_PRIORS = {name: Prior(1.0, 10.0) for name in ("amplitude", "length", "shape", "noise_sd")}
+_PAPER_PRIORS = dict.fromkeys(("amplitude", "length", "shape", "noise_sd"), (1.0, 10.0))
 
 
 def check_choice(what: str, value: object, choices: tuple[object, ...]) -> None:
@@ -71,7 +48,7 @@ class ModelSpec:
         mean: the trend in the standardised logs. "zero" is the training mean, with no uncertainty.
         well_terms: each well's offset and slopes, the residual along depth, and calibration for new wells.
         robust: limit the pull of outlying plugs, of log spikes and of a well with a faulty log.
-        priors: replacements for any of DEFAULT_PRIORS.
+        priors: (median, factor) in place of any of the terms' own.
     """
 
     kernel: Kernel = "exp"
@@ -81,13 +58,15 @@ class ModelSpec:
     robust: bool = option(True, "Resist outliers and faulty wells.")
     log_permeability: bool = option(True, "Model log10 k.")
     log_resistivity: bool = option(True, "Take log10 RT.")
-    priors: dict[str, Prior] = option(
-        dict, f"NAME=MEDIAN,FACTOR: a log-normal prior for {', '.join(DEFAULT_PRIORS)}.", "--prior"
+    priors: dict[str, tuple[float, float]] = option(
+        dict, "NAME=MEDIAN,FACTOR: a log-normal prior, such as amplitude=1,2.5. Repeatable.", "--prior"
     )
     solver: SolverChoice = option("auto", "auto, exact or sparse.", panel="Inference")
     inducing: int = option(128, "Points of the sparse solver.", panel="Inference")
 
     def __post_init__(self) -> None:
+        from bayes_petro.model.terms import DEFAULT_PRIORS, Prior
+
         check_choice("kernel", self.kernel, KERNELS)
         check_choice("mean", self.mean, get_args(Mean))
         check_choice("solver", self.solver, get_args(SolverChoice))

@@ -11,9 +11,10 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
 from bayes_petro.baselines import kernel_networks, tuning
-from bayes_petro.baselines.catalogue import LEARNERS, available_baselines, make_baseline
+from bayes_petro.baselines.catalogue import available_baselines, make_baseline
 from bayes_petro.errors import InputError
 
+LEARNERS = ("bpnn", "grnn", "rbfnn", "linear", "forest")
 INPUTS = ("GR", "RHOB")
 
 

@@ -9,11 +9,11 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, RationalQuadratic
 
 from bayes_petro.gp import vector_math
+from bayes_petro.gp.covariance import Rows, Scales, leave_one_out
 from bayes_petro.gp.draws import Shocks, draw
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import spread_points
 from bayes_petro.gp.sparse import SparseSolver
-from bayes_petro.gp.terms import Rows, Scales, leave_one_out
 
 ORACLES = {
     "se": RBF(),

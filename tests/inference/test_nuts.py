@@ -8,8 +8,8 @@ from sklearn.gaussian_process.kernels import Matern
 
 from bayes_petro import arviz_tree
 from bayes_petro.evaluation.loo import compare_kernels, leave_out
-from bayes_petro.inference.density import Density
-from bayes_petro.inference.fit import density_of, fit_gp, sample
+from bayes_petro.inference.density import Density, density_of
+from bayes_petro.inference.fit import fit_gp, sample
 from bayes_petro.inference.mode import climb
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Sites
@@ -85,7 +85,7 @@ def test_simulation_based_calibration(make_plugs):
     # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
     truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(100))
     for trial, truth in enumerate(truths):
-        scales, noise = hyper.scales(truth)
+        scales, noise = hyper.scales(truth), hyper.noise(truth, rows)
         along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
         covariance = (
             scales.amplitude**2 * Matern(scales.lengths, nu=0.5)(rows.x)

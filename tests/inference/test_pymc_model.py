@@ -7,9 +7,11 @@ from pytensor.compile import Mode
 from scipy.optimize import approx_fprime, minimize
 
 from bayes_petro import pymc_model
-from bayes_petro.inference.fit import density_of, fit_gp
-from bayes_petro.inference.pymc_model import sampler_model
-from bayes_petro.model.spec import DEFAULT_PRIORS, KERNELS, ModelSpec, Sampling
+from bayes_petro.inference.density import density_of
+from bayes_petro.inference.fit import fit_gp
+from bayes_petro.inference.nuts import sampler_model
+from bayes_petro.model.spec import KERNELS, ModelSpec, Sampling
+from bayes_petro.model.terms import DEFAULT_PRIORS
 
 UNCOMPILED = Mode(linker="py", optimizer=None)
 STOCK = {
@@ -51,7 +53,7 @@ def test_density_equals_stock_marginal(make_plugs, kernel):
     assert likelihood == pytest.approx(stock.compile_logp(mode=UNCOMPILED)({}), abs=1e-3)
     value, gradient = density_of(fitted)(theta)
     assert ours.compile_logp(mode=UNCOMPILED)(point) == pytest.approx(value)
-    vectorised = sampler_model(density_of(fitted))
+    vectorised = sampler_model(density_of(fitted), hyper.size)
     assert vectorised.compile_logp(mode=UNCOMPILED)({"theta": theta}) == pytest.approx(value)
     np.testing.assert_allclose(ours.compile_dlogp(mode=UNCOMPILED)(point), gradient, atol=1e-5)
 
@@ -91,7 +93,8 @@ def test_prior_predictive_has_the_priors_variance(make_plugs):
     draws = pm.sample_prior_predictive(
         600, pymc_model(fitted), random_seed=1, compile_kwargs={"mode": UNCOMPILED}
     )
-    scales, noise = fitted.design.hyper.scales(fitted.design.hyper.prior_mean)
+    hyper = fitted.design.hyper
+    scales, noise = hyper.scales(hyper.prior_mean), hyper.noise(hyper.prior_mean, fitted.design.rows)
     variance = draws["prior_predictive"]["porosity"].var(["chain", "draw"])
     np.testing.assert_allclose(variance, scales.prior_variance(fitted.design.rows) + noise, rtol=0.25)
 

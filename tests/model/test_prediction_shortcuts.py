@@ -55,8 +55,8 @@ def test_quantiles_are_those_of_the_mixture(fitted):
     quantiles = many.design.target_scaler.forward(predict(many, samples, draws=300).quantiles)
     below = np.zeros_like(quantiles)
     for theta in many.draws:
-        posterior, noise = many.posterior(theta)
-        mean, variance = posterior.predict(many.design.new_rows(samples))
+        rows = many.design.new_rows(samples)
+        (mean, variance), noise = many.posterior(theta).predict(rows), many.design.hyper.noise(theta, rows)
         below += norm.cdf(quantiles, mean[:, None], np.sqrt(variance + noise)[:, None]) / 300
     np.testing.assert_allclose(below, np.tile([0.1, 0.5, 0.9], (20, 1)), atol=1e-5)
 
@@ -65,7 +65,8 @@ def test_quantiles_are_those_of_the_mixture(fitted):
 @pytest.mark.parametrize("spec", [ModelSpec(), ModelSpec.paper(kernel="se")])
 def test_single_precision_changes_no_variance_even_without_noise(make_plugs, spec, noise):
     fitted = fit(make_plugs(n=200, wells=1, noise=noise), spec)
-    (posterior, variance), rows = fitted.posterior(fitted.estimate.mode), fitted.design.new_rows(well(3000))
+    posterior, rows = fitted.posterior(fitted.estimate.mode), fitted.design.new_rows(well(3000))
+    variance = posterior.noise.min()
     many, few = posterior.predict(rows), posterior.predict(rows.take(slice(1000)))
     np.testing.assert_allclose(many.variance[:1000] + variance, few.variance + variance, rtol=1e-3)
     np.testing.assert_allclose(many.mean[:1000], few.mean, atol=1e-8)

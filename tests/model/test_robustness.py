@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm, truncnorm
 
 from bayes_petro.errors import InputError
-from bayes_petro.gp.terms import Normal
+from bayes_petro.gp.covariance import Normal
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.likelihood import log_predictive, matching_sites
 from bayes_petro.model.limits import check_training

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bayes_petro import compare, diagnose, fit
-from bayes_petro.inference.fit import density_of
+from bayes_petro.inference.density import density_of
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.report.comparison.page import write_comparison_report
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bayes_petro.baselines.catalogue import BASELINES
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.report.comparison import figures, tables
@@ -40,16 +41,7 @@ _MODELS = {
     "gp-matern32": "GP with the Matérn 3/2 kernel.",
     "gp-exp": "GP with the exponential kernel, the roughest.",
     "paper-gp": "The GP of Asante-Okyere et al. (2018): exponential kernel, constant mean, one length scale.",
-    "bpnn": "Neural network with one hidden layer.",
-    "grnn": "Generalised regression network (kernel regression).",
-    "rbfnn": "Radial basis function network.",
-    "linear": "Linear regression on all inputs.",
-    "forest": "Random forest.",
-    "density": "Density porosity, with matrix and fluid calibrated to the training core.",
-    "poroperm": "The core's porosity-permeability line, applied to log porosity.",
-    "timur-coates": "The Timur-Coates formula on NMR curves, calibrated to the training core.",
-    "sdr": "The SDR formula on NMR curves, calibrated to the training core.",
-}
+} | {name: baseline.description for name, baseline in BASELINES.items()}
 
 
 def write_comparison_report(comparison: Comparison, path: Path) -> None:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Rows, Scales
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import Posterior
-from bayes_petro.gp.terms import Rows, Scales
 from bayes_petro.model.spec import Kernel
 from bayes_petro.t2.synthesis.features import Features
 

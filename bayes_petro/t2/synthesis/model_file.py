@@ -8,7 +8,7 @@ from typing import Any
 import h5netcdf
 import numpy as np
 
-from bayes_petro.gp.terms import Scales
+from bayes_petro.gp.covariance import Scales
 from bayes_petro.model.container import Container
 from bayes_petro.t2.synthesis.features import Features
 from bayes_petro.t2.synthesis.model import T2Model, T2Process

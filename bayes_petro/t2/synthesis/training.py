@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayes_petro.gp.covariance import Scales
 from bayes_petro.gp.exact import ExactSolver
-from bayes_petro.gp.terms import Scales
 from bayes_petro.inference.density import Density, Likelihood
 from bayes_petro.inference.mode import climb
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.likelihood import Sites
-from bayes_petro.model.spec import ModelSpec, Prior
+from bayes_petro.model.spec import ModelSpec
 from bayes_petro.t2.synthesis.features import Features, T2Samples
 from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process, gp_rows
 from bayes_petro.t2.synthesis.scores import inner_folds
@@ -29,7 +29,7 @@ _NOISE_FACTORS = (1.0, 2.0, 4.0)
 _SPEC = ModelSpec(
     kernel=KERNEL,
     well_terms=False,
-    priors={"amplitude": Prior(1.0, 2.0), "length": Prior(3.0, 1.5), "slope_sd": Prior(0.1, 1.0)},
+    priors={"amplitude": (1.0, 2.0), "length": (3.0, 1.5), "slope_sd": (0.1, 1.0)},
 )
 
 
@@ -37,7 +37,7 @@ class _SharedDensity(Density):
     """Components that share their hyperparameters. Each counts by its share of the variance."""
 
     def __init__(self, x: np.ndarray, components: np.ndarray, shares: np.ndarray) -> None:
-        hyper, solver = Hyperparameters(_SPEC, x.shape[1], has_depth=False), ExactSolver(KERNEL, gp_rows(x))
+        hyper, solver = Hyperparameters(_SPEC, gp_rows(x), has_depth=False), ExactSolver(KERNEL, gp_rows(x))
         self.parts = [Density(hyper, solver, Sites(y.copy(), np.zeros(len(y)))) for y in components.T]
         self.shares = shares
         super().__init__(hyper, solver, self.parts[0].sites)
@@ -99,4 +99,5 @@ def _most_probable_scales(x: np.ndarray, amplitudes: np.ndarray) -> tuple[Scales
     density = _SharedDensity(x, components[:, :_COMPONENTS] * np.sqrt(len(x)), variances / variances.sum())
     hyper = density.hyper
     guess = np.diag(1 / (0.05 * len(x) + hyper.prior_sd**-2))
-    return hyper.scales(climb(density, hyper.prior_mean, guess, tolerance=0.1).theta)
+    theta = climb(density, hyper.prior_mean, guess, tolerance=0.1).theta
+    return hyper.scales(theta), float(hyper.noise(theta, density.solver.rows)[0])
