@@ -76,7 +76,7 @@ def test_pull_is_the_change_from_deleting_the_plug(map_model):
     )
     others, own = np.delete(np.arange(len(pull)), row), design.rows.take(np.array([row]))
     solver = design.solver(fitted.estimate.inducing, design.rows.take(others))
-    without = solver.condition(scales, sites.y[others], noise + sites.extra[others]).predict(own)
+    without = solver.condition(scales, sites.y[others], (noise + sites.extra)[others]).predict(own)
     given = fitted.posterior(fitted.estimate.mode).predict(own)
     assert pull[row] == pytest.approx(((given.mean - without.mean) / np.sqrt(without.variance))[0], rel=1e-4)
 
