@@ -1,6 +1,5 @@
 """A small model, a well's logs and tops, and ways to write files and run commands."""
 
-
 import pytest
 from typer.testing import CliRunner
 

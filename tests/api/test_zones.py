@@ -1,6 +1,5 @@
 """`zones` as users call it, on synthetic wells."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -15,12 +15,16 @@ from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Top
 
 ANY_WELL = ""
+COLUMN_KEYS = ("well", "zone", "top", "base")
 
 
-def read_tops(path: str | Path, *, unit: str | None = None) -> dict[str, tuple[Top, ...]]:
+def read_tops(
+    path: str | Path, *, unit: str | None = None, columns: Mapping[str, str | int] | None = None
+) -> dict[str, tuple[Top, ...]]:
     """Each well's tops in m, by depth. A file without a well column has the one key `ANY_WELL`.
 
-    `unit` is the depth unit, for a file that does not state it.
+    `unit` is the depth unit, for a file that does not state it. `columns` gives any of COLUMN_KEYS a
+    header, or a position counted from 1.
     """
     if unit is not None and canonical_unit(unit) not in METRES:
         raise InputError(f'"{unit}" is not a depth unit. Use m or ft.')
@@ -28,9 +32,12 @@ def read_tops(path: str | Path, *, unit: str | None = None) -> dict[str, tuple[T
     with_depths = [sheet for sheet in sheets if depth_column(sheet, "top", "log", "plain")] or sheets[:1]
     tops: dict[str, tuple[Top, ...]] = {}
     for sheet in with_depths:
-        for part in split_by_well(sheet):
+        named = {key: _named(sheet, key, str(given)).header for key, given in (columns or {}).items()}
+        for part in split_by_well(sheet, named.get("well")):
             well = part.well or (part.title if len(with_depths) > 1 else ANY_WELL)
-            tops[well] = tuple(sorted((*tops.get(well, ()), *_tops(part, unit)), key=lambda top: top.depth))
+            tops[well] = tuple(
+                sorted((*tops.get(well, ()), *_tops(part, unit, named)), key=lambda top: top.depth)
+            )
     return tops
 
 
@@ -42,9 +49,18 @@ def tops_of(tops: Mapping[str, tuple[Top, ...]], *names: str) -> tuple[Top, ...]
     return tops.get(ANY_WELL, ())
 
 
-def _tops(sheet: Sheet, stated: str | None) -> list[Top]:
-    top, base = depth_column(sheet, "top", "log", "plain"), depth_column(sheet, "base")
-    zone = _zone_column(sheet)
+def _named(sheet: Sheet, key: str, given: str) -> Column:
+    if key not in COLUMN_KEYS:
+        raise InputError(f'"{key}" is not a column of tops. Use {", ".join(COLUMN_KEYS)}.')
+    if given.isdecimal() and 1 <= int(given) <= len(sheet.columns):
+        return sheet.columns[int(given) - 1]
+    return sheet.named(given)
+
+
+def _tops(sheet: Sheet, stated: str | None, named: Mapping[str, str]) -> list[Top]:
+    top = sheet.named(named["top"]) if "top" in named else depth_column(sheet, "top", "log", "plain")
+    base = sheet.named(named["base"]) if "base" in named else depth_column(sheet, "base")
+    zone = sheet.named(named["zone"]) if "zone" in named else _zone_column(sheet)
     if top is None or zone is None:
         raise InputError(
             f"{sheet.origin} has no column of {'zone names' if top else 'measured depths'} among "
