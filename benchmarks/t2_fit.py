@@ -11,9 +11,10 @@ import pandas as pd
 from common import SHARED, show
 from scipy.optimize import curve_fit
 
+from bayes_petro.io.load import load_study
 from bayes_petro.t2.bins import BinOptions, read_t2
 from bayes_petro.t2.least_squares import _descend
-from bayes_petro.t2.loading import load_t2_study
+from bayes_petro.t2.loading import join_nmr_files
 from bayes_petro.t2.mixture import fit_mixtures, parameter_bounds
 from bayes_petro.t2.synthesis.samples import choose_inputs, join_logs
 
@@ -39,9 +40,9 @@ def by_scipy(y, x, starts, bounds):
 def main():
     warnings.simplefilter("ignore")
     options = BinOptions(t2_range=(0.5, 4096))
-    (well,) = load_t2_study(sorted((SHARED / "volve_nmr").glob("*.json")), options).wells
+    (well,) = join_nmr_files(load_study(sorted((SHARED / "volve_nmr").glob("*.json"))), options).wells
     logged = [(well, read_t2(well, options))]
-    samples, _ = join_logs(logged, choose_inputs(logged, None))
+    samples, _ = join_logs(logged, choose_inputs(logged, ()), [])
     times, amplitudes = np.array(samples.times_ms), samples.amplitudes
     x, bounds, rng = np.log10(times), parameter_bounds(times), np.random.default_rng(0)
     scaled = amplitudes / amplitudes.max(axis=1, keepdims=True)

@@ -11,8 +11,8 @@ import pandas as pd
 from common import SHARED, show
 
 import bayes_petro
+from bayes_petro.api.t2_fit import fit_t2
 from bayes_petro.t2.derived_curves import Cutoffs
-from bayes_petro.t2.fit import fit_t2
 from bayes_petro.t2.volumes import CARBONATE_CUTOFF_MS
 
 LOGS, CORE = (SHARED / "kansas" / name for name in ("log_arbuckle.csv", "arbucklecoreperm.csv"))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from common import SHARED, show
 
+from bayes_petro.api.t2_compare import compare_t2
 from bayes_petro.t2.bins import BinOptions
-from bayes_petro.t2.compare import compare_t2
 
 WELLS = {
     "Volve": (sorted((SHARED / "volve_nmr").glob("*.json")), BinOptions(t2_range=(0.5, 4096))),

@@ -107,7 +107,8 @@ class InputWells:
             files = _files([logs] if isinstance(logs, str | os.PathLike) else logs, others)
             self.sources = list(files)
             self.inputs += [*files, *(named for file in files for named in _named_in(file))]
-        if join is not None and len(self.sources) > 1:
+        self._files = tuple(self.inputs[len(others) :])
+        if join is not None:
             self.sources = [
                 join(Study(tuple(each for source in self.sources for each in self._read(source))))
             ]
@@ -126,7 +127,9 @@ class InputWells:
             alone = len(wells) == 1
             if self._well is not None and wells:
                 wells = [
-                    replace(wells[0], name=self._well) if alone else Study(tuple(wells)).well(self._well)
+                    replace(wells[0], name=self._well)
+                    if alone
+                    else Study(tuple(wells), self._files).well(self._well)
                 ]
             while wells:  # so that a well's other curves are freed before it is predicted
                 name = wells[0].name

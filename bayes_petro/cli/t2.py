@@ -1,95 +1,67 @@
 """`bayes-petro t2`: fit, compare and predict NMR T2 distributions."""
 
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bayes_petro.cli.options import declare, passing_on
+from bayes_petro.cli.terminal import print_table, print_text
+from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, finish_curves, print_notes, running
 from bayes_petro.errors import InputError
 
 if TYPE_CHECKING:
     from bayes_petro.t2.bins import BinOptions
     from bayes_petro.t2.derived_curves import Cutoffs
-    from bayes_petro.wells.well import Note
 
 t2 = typer.Typer(no_args_is_help=True, help="NMR T2 distributions: decompose them, or synthesise them.")
 
-_BINS, _FLUIDS = "T2 bins", "Fluid volumes"
-
-Logs = Annotated[list[Path], typer.Argument(metavar="LOGS...", help="Log files, or a study file.")]
-WellName = Annotated[
-    str | None, typer.Option("--well", metavar="NAME", help="The well, if there are several.")
-]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of all random choices.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use.", show_default="all")]
-Bins = Annotated[
-    str | None,
-    typer.Option(
-        metavar="PREFIX", help="The start of the bin curves' names, or an array curve.", rich_help_panel=_BINS
+_of_bins = partial(declare, rich_help_panel="T2 bins")
+_of_fluids = partial(declare, rich_help_panel="Fluid volumes")
+_BINS = {
+    "bins": _of_bins(
+        str | None, None, "The start of the bin curves' names, or an array curve.", metavar="PREFIX"
     ),
-]
-T2Range = Annotated[
-    tuple[float, float] | None,
-    typer.Option(
+    "t2_range": _of_bins(
+        tuple[float, float] | None,
+        None,
+        "The end bins' times; the rest are log-spaced.",
         metavar="FIRST_MS LAST_MS",
-        help="The end bins' times; the rest are log-spaced.",
-        rich_help_panel=_BINS,
     ),
-]
-T2Times = Annotated[
-    str | None, typer.Option(metavar="MS,MS,...", help="Every bin's time.", rich_help_panel=_BINS)
-]
-BinUnit = Annotated[
-    str | None,
-    typer.Option(metavar="pu|v/v", help="The bins' unit, in place of the file's.", rich_help_panel=_BINS),
-]
-ClayCutoff = Annotated[
-    float | None,
-    typer.Option(
-        metavar="MS", help="Clay-bound water lies below it.", show_default="3", rich_help_panel=_FLUIDS
+    "t2_times": _of_bins(str | None, None, "Every bin's time.", metavar="MS,MS,..."),
+    "bin_unit": _of_bins(str | None, None, "The bins' unit, in place of the file's.", metavar="pu|v/v"),
+}
+_CUTOFFS = {
+    "clay_cutoff": _of_fluids(
+        float | None, None, "Clay-bound water lies below it.", metavar="MS", show_default="3"
     ),
-]
-Cutoff = Annotated[
-    float | None,
-    typer.Option(metavar="MS", help="Free fluid lies above it.", show_default="33", rich_help_panel=_FLUIDS),
-]
-Carbonate = Annotated[bool, typer.Option("--carbonate", help="Make --cutoff 92 ms.", rich_help_panel=_FLUIDS)]
+    "cutoff": _of_fluids(float | None, None, "Free fluid lies above it.", metavar="MS", show_default="33"),
+    "carbonate": _of_fluids(bool, False, "Make --cutoff 92 ms.", "--carbonate"),
+}
+_RUNNING = {name: WELL_OPTIONS[name] for name in ("seed", "jobs")}
 
 
 @t2.command()
+@passing_on(
+    components=declare(int, 2, "The most Gaussians at a depth.", min=1, max=3),
+    figures=declare(bool, True, "Draw the distribution log and sample fits."),
+    well=WELL_OPTIONS["well"],
+    **_BINS,
+    **_CUTOFFS,
+    **_RUNNING,
+)
 def fit(
-    logs: Logs,
+    logs: LogFiles,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .las or .csv file; figures go beside it.")],
-    bins: Bins = None,
-    t2_range: T2Range = None,
-    t2_times: T2Times = None,
-    bin_unit: BinUnit = None,
-    clay_cutoff: ClayCutoff = None,
-    cutoff: Cutoff = None,
-    carbonate: Carbonate = False,
-    components: Annotated[int, typer.Option(min=1, max=3, help="The most Gaussians at a depth.")] = 2,
-    figures: Annotated[bool, typer.Option(help="Draw the distribution log and sample fits.")] = True,
-    well: WellName = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    **options: Any,
 ) -> None:
     """Fit Gaussians at each depth, and derive fluid volumes and permeability, calibrated to any core."""
-    from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.t2.fit import fit_t2
+    from bayes_petro.api.t2_fit import fit_t2
 
-    found = fit_t2(
-        logs,
-        out,
-        _bin_options(bins, t2_range, t2_times, bin_unit),
-        _cutoffs(clay_cutoff, cutoff, carbonate),
-        well=well,
-        components=components,
-        figures=figures,
-        seed=seed,
-        jobs=jobs,
-    )
-    _print_notes(found.notes)
+    bins, cutoffs = _pop_bins(options), _pop_cutoffs(options)
+    found = fit_t2(logs, out, bins, cutoffs, **options)
+    print_notes(found.notes)
     print_table(found.summary, "Gaussian fits", {"median R2": ".4f", found.summary.columns[-1]: ".1%"})
     if found.calibration is not None:
         print_table(
@@ -99,57 +71,44 @@ def fit(
 
 
 @t2.command()
+@passing_on(
+    inputs=declare(
+        str | None, None, "The logs to learn from.", metavar="GR,DT,...", show_default="the usual ones"
+    ),
+    splits=declare(
+        list[str] | None,
+        None,
+        "What is held out; repeatable.",
+        "--split",
+        metavar="wells|blocks|random",
+        show_default="wells if several have NMR, else blocks; and random",
+    ),
+    models=declare(
+        list[str] | None,
+        None,
+        "gp, forest, mlp-bins, mlp-parameters or mean; repeatable. gp is always scored.",
+        "--model",
+        metavar="NAME",
+        show_default="all",
+    ),
+    **_BINS,
+    **_RUNNING,
+)
 def compare(
-    logs: Logs,
+    logs: LogFiles,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="For scores.csv, report.html and model.nc.")
     ] = Path("outputs/t2"),
-    bins: Bins = None,
-    t2_range: T2Range = None,
-    t2_times: T2Times = None,
-    bin_unit: BinUnit = None,
-    inputs: Annotated[
-        str | None,
-        typer.Option(metavar="GR,DT,...", help="The logs to learn from.", show_default="the usual ones"),
-    ] = None,
-    split: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="wells|blocks|random",
-            help="What is held out; repeatable.",
-            show_default="wells if several have NMR, else blocks; and random",
-        ),
-    ] = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="gp, forest, mlp-bins, mlp-parameters or mean; repeatable. gp is always scored.",
-            show_default="all",
-        ),
-    ] = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
+    **options: Any,
 ) -> None:
     """Score a GP and baselines at synthesising T2 distributions from ordinary logs, and save the GP."""
-    from bayes_petro.cli.progress import progress_bars
-    from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.t2.compare import MODELS, compare_t2
+    from bayes_petro.api.t2_compare import compare_t2
     from bayes_petro.t2.synthesis.report import FORMATS
 
-    with progress_bars() as progress:
-        found = compare_t2(
-            logs,
-            out,
-            _bin_options(bins, t2_range, t2_times, bin_unit),
-            inputs=None if inputs is None else inputs.split(","),
-            splits=[name.lower() for name in split or ()],
-            models=[name.lower() for name in model or MODELS],
-            seed=seed,
-            jobs=jobs,
-            progress=progress,
-        )
-    _print_notes(found.notes)
+    bins = _pop_bins(options)
+    with running() as progress:
+        found = compare_t2(logs, out, bins, progress=progress, **options)
+    print_notes(found.notes)
     print_table(found.account, "Rows")
     print_table(found.scores, f"T2 distributions from {', '.join(found.model.inputs)}", FORMATS)
     for line in found.findings:
@@ -158,35 +117,29 @@ def compare(
 
 
 @t2.command()
+@passing_on(well=WELL_OPTIONS["well"], **_CUTOFFS)
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL.nc", help="The model that t2 compare saved.")],
-    logs: Logs,
+    logs: LogFiles,
     out: Annotated[
-        Path, typer.Option(metavar="FILE|DIR", help="A .las or .csv file, or a folder for many wells.")
-    ],
-    clay_cutoff: ClayCutoff = None,
-    cutoff: Cutoff = None,
-    carbonate: Carbonate = False,
-    well: WellName = None,
+        Path,
+        typer.Option(metavar="PATH", help="FILE.las for one well, FILE.csv, or a folder for a file each."),
+    ] = Path("outputs/t2_predict"),
+    **options: Any,
 ) -> None:
     """Write synthetic T2 logs, with 80% bands, for wells without NMR."""
-    from bayes_petro.cli.terminal import print_table, print_text
-    from bayes_petro.t2.predict import predict_t2
+    from bayes_petro.api.t2_predict import predict_t2
 
-    found = predict_t2(model, logs, out, _cutoffs(clay_cutoff, cutoff, carbonate), well=well)
-    _print_notes(found.notes)
-    if len(found.summary):
-        print_table(found.summary.drop(columns="file"), "Depths")
-        print_text(f"Wrote {', '.join(found.summary['file'])}")
-    if found.failures:
-        raise InputError("\n".join(found.failures))
+    cutoffs = _pop_cutoffs(options)
+    with running():
+        found = predict_t2(model, logs, out, cutoffs, keep_curves=False, **options)
+    finish_curves(found, out)
 
 
-def _bin_options(
-    prefix: str | None, t2_range: tuple[float, float] | None, times: str | None, unit: str | None
-) -> "BinOptions":
+def _pop_bins(options: dict[str, Any]) -> "BinOptions":
     from bayes_petro.t2.bins import BinOptions
 
+    prefix, t2_range, times, unit = map(options.pop, _BINS)
     try:
         listed = None if times is None else [float(time) for time in times.replace(",", " ").split()]
     except ValueError:
@@ -194,19 +147,10 @@ def _bin_options(
     return BinOptions(prefix, t2_range, listed, unit)
 
 
-def _cutoffs(clay: float | None, free: float | None, carbonate: bool) -> "Cutoffs":
+def _pop_cutoffs(options: dict[str, Any]) -> "Cutoffs":
     from bayes_petro.t2.derived_curves import Cutoffs
     from bayes_petro.t2.volumes import CARBONATE_CUTOFF_MS
 
+    clay, free, carbonate = map(options.pop, _CUTOFFS)
     usual = Cutoffs(free=CARBONATE_CUTOFF_MS) if carbonate else Cutoffs()
     return Cutoffs(usual.clay if clay is None else clay, usual.free if free is None else free)
-
-
-def _print_notes(notes: Iterable["Note"]) -> None:
-    from bayes_petro.cli.terminal import print_text
-
-    for note in notes:
-        if note.level == "warning":
-            print_text(f"Warning: {note}", "yellow", stderr=True)
-        else:
-            print_text(str(note))

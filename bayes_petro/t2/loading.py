@@ -1,12 +1,10 @@
-"""Load the wells of a `t2` command. NMR is usually delivered in a file of its own, beside the other logs."""
+"""Join the files of one well. NMR is usually delivered in a file of its own, beside the other logs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from bayes_petro.io.load import load_study
 from bayes_petro.t2.bins import BinOptions, has_t2
 from bayes_petro.wells.merge import merge_logs
 from bayes_petro.wells.names import well_key
@@ -14,9 +12,8 @@ from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well
 
 
-def load_t2_study(paths: Sequence[Path], bins: BinOptions) -> Study:
-    """As `load_study`, but a file with T2 bins is joined by the files without that name the same well."""
-    study = load_study(paths)
+def join_nmr_files(study: Study, bins: BinOptions = BinOptions()) -> Study:  # noqa: B008
+    """A file with T2 bins is joined on depth by the files without that name the same well."""
     groups: dict[tuple[str, ...], list[Well]] = {}
     for well in study.wells:
         groups.setdefault(well_key(well.namesake or well.name), []).append(well)
@@ -34,3 +31,8 @@ def load_t2_study(paths: Sequence[Path], bins: BinOptions) -> Study:
         parts = [replace(nmr, curves={}, dropped=()), *(well for well in group if well is not nmr), nmr]
         wells.append(merge_logs([replace(well, name=name) for well in parts], notes))
     return Study(tuple(wells), study.files, tuple(notes))
+
+
+def nmr_wells(study: Study, bins: BinOptions) -> Sequence[Well]:
+    """The wells with T2 bins; without any the first, so that reading its bins says what it lacks."""
+    return [well for well in study.wells if has_t2(well, bins)] or study.wells[:1]

@@ -13,7 +13,6 @@ from scipy.special import ndtri
 
 from bayes_petro.wells.plugs import Samples
 from bayes_petro.wells.thinning import spaced
-from bayes_petro.wells.well import Well
 
 WINDOWS = (0.0, 0.5, 1.0, 2.0)  # m; the training depths choose among them
 _KNOTS = 25
@@ -37,25 +36,24 @@ class T2Samples(Samples):
     unit: str
 
 
-def smoothed_logs(well: Well, inputs: Sequence[str], window: float) -> np.ndarray:
-    """(n, d) logs, resistivity as log10, under a triangle that reaches `window` m up and down.
+def smoothed_logs(depth: np.ndarray, logs: np.ndarray, units: Sequence[str], window: float) -> np.ndarray:
+    """(n, d) `input_readings`, resistivity as log10, under a triangle that reaches `window` m up and down.
 
     A depth that lacks any log stays null, and has no part in its neighbours' averages.
     """
-    logs = well.log_matrix(inputs).astype(float)
-    resistivities = [well.curve(name).unit == "ohm.m" for name in inputs]
-    logs[:, resistivities] = np.log10(np.where(logs > 0, logs, np.nan)[:, resistivities])
+    logs, resistivities = logs.astype(float), [unit == "ohm.m" for unit in units]
+    logs[:, resistivities] = np.log10(logs[:, resistivities])
     complete = np.isfinite(logs).all(axis=1)
     logs[~complete] = np.nan
-    rows = np.flatnonzero(complete & np.isfinite(well.depth))
+    rows = np.flatnonzero(complete & np.isfinite(depth))
     if not window or not len(rows):
         return logs
-    rows = rows[np.argsort(well.depth[rows], kind="stable")]
-    depth, values = well.depth[rows], logs[rows]
+    rows = rows[np.argsort(depth[rows], kind="stable")]
+    depth, values = depth[rows], logs[rows]
     reach = window / 2 + 1e-4  # so that rounding does not decide whether a sample at the edge counts
     first, stop = np.searchsorted(depth, depth - reach), np.searchsorted(depth, depth + reach)
     for _ in range(2):  # a running mean of a running mean is the triangle
-        sums = np.vstack([np.zeros(len(inputs)), np.cumsum(values, axis=0)])
+        sums = np.vstack([np.zeros(len(units)), np.cumsum(values, axis=0)])
         values = (sums[stop] - sums[first]) / (stop - first)[:, None]
     logs[rows] = values
     return logs

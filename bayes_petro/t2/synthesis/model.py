@@ -59,7 +59,7 @@ class T2Model:
     """All that synthesis in another well needs.
 
     Attributes:
-        inputs, units: the d logs, and `limits` (2, d) the least and the greatest of each in training.
+        inputs, units: the d logs, and `limits` (2, d) their `training_range`.
         times_ms: (b,) the bins' times; their amplitudes are in `unit`.
         wells: the training wells.
         band: (b,) half-width of each bin's band in the root of the amplitude, per standard deviation of

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bayes_petro.apply.input_wells import input_readings
 from bayes_petro.errors import InputError
 from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.default_inputs import covering_logs, shared_logs
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
-from bayes_petro.wells.study import DEFAULT_COVERAGE, Study
-from bayes_petro.wells.well import Well
+from bayes_petro.wells.study import Study
+from bayes_petro.wells.well import Note, Well
 
 FEWEST_DEPTHS = 50
 MOST_INPUTS = 50
@@ -19,17 +21,15 @@ MOST_INPUTS = 50
 type Logged = Sequence[tuple[Well, T2Log]]
 
 
-def choose_inputs(logged: Logged, names: Sequence[str] | None) -> tuple[str, ...]:
+def choose_inputs(logged: Logged, names: Sequence[str]) -> tuple[str, ...]:
     """The curves named; by default the usual logs that every well has at 60% or more of its NMR depths."""
-    if names is None:
-        inputs = tuple(name for name in DEFAULT_INPUTS if all(_covers(name, *pair) for pair in logged))
-        if not inputs:
-            raise InputError(
-                f"{logged[0][0].origin}: no log among {', '.join(DEFAULT_INPUTS)} covers 60% of the NMR "
-                "depths in every well. Name curves with --inputs, or give the file of ordinary logs too; "
-                "if its header spells the well otherwise, list both under one [[well]] in a study file."
-            )
-        return inputs
+    if not names:
+        remedy = (
+            "Or give the file of ordinary logs too; if its header spells the well otherwise, list both "
+            "under one [[well]] in a study file."
+        )
+        held = {well.name: _usual_logs(well, log) for well, log in logged}
+        return shared_logs(held, logged[0][0].origin, "NMR depths", remedy)
     inputs = Study(tuple(well for well, _ in logged)).resolve_inputs(names)
     if len(inputs) > MOST_INPUTS:
         raise InputError(f"--inputs names {len(inputs)} curves, and the limit is {MOST_INPUTS}.")
@@ -40,14 +40,14 @@ def choose_inputs(logged: Logged, names: Sequence[str] | None) -> tuple[str, ...
     return inputs
 
 
-def join_logs(logged: Logged, inputs: tuple[str, ...]) -> tuple[T2Samples, pd.DataFrame]:
+def join_logs(logged: Logged, inputs: tuple[str, ...], notes: list[Note]) -> tuple[T2Samples, pd.DataFrame]:
     """The depths with a distribution and every input; and each well's rows, by the reason for their fate."""
     first_well, first = logged[0]
     units = tuple(first_well.curve(name).unit for name in inputs)
     parts, account = [], []
     for well, log in logged:
-        check_units(well, inputs, units)
-        smoothed = np.stack([smoothed_logs(well, inputs, window) for window in WINDOWS], axis=1)
+        logs = input_readings(well, inputs, units, notes)
+        smoothed = np.stack([smoothed_logs(well.depth, logs, units, window) for window in WINDOWS], axis=1)
         amplitudes = np.maximum(log.amplitudes, 0) * _factor(well, log, first_well, first)
         account += [(well.name, rows.reason, len(rows.lines)) for rows in well.dropped]
         left = np.ones(len(well.depth), dtype=bool)
@@ -61,7 +61,7 @@ def join_logs(logged: Logged, inputs: tuple[str, ...]) -> tuple[T2Samples, pd.Da
             account += [(well.name, reason, len(kept))] if len(kept) else []
             left &= ~rows
         kept = kept[np.argsort(well.depth[kept], kind="stable")]
-        columns = well.depth, well.log_matrix(inputs), smoothed, amplitudes
+        columns = well.depth, logs, smoothed, amplitudes
         parts.append((np.full(len(kept), well.name), *(column[kept] for column in columns)))
     name, depth, logs, smoothed, amplitudes = (np.concatenate(column) for column in zip(*parts, strict=True))
     if len(depth) < FEWEST_DEPTHS:
@@ -75,20 +75,9 @@ def join_logs(logged: Logged, inputs: tuple[str, ...]) -> tuple[T2Samples, pd.Da
     return samples, pd.DataFrame(account, columns=["well", "reason", "rows"])
 
 
-def check_units(well: Well, inputs: Sequence[str], units: Sequence[str]) -> None:
-    """Raise if one of the well's inputs is missing, or not in the unit that the model learns it in."""
-    for name, unit in zip(inputs, units, strict=True):
-        own = well.curve(name).unit
-        if own and unit and own.casefold() != unit.casefold():
-            raise InputError(
-                f"{well.origin}: {name} is in {own}, but in {unit} in the training well. Convert it."
-            )
-
-
-def _covers(name: str, well: Well, log: T2Log) -> bool:
-    measured = np.isfinite(log.amplitudes[:, 0])
-    share = float(np.isfinite(well.curves[name].values[measured]).mean()) if name in well.curves else 0.0
-    return share >= DEFAULT_COVERAGE
+def _usual_logs(well: Well, log: T2Log) -> list[str]:
+    names = [name for name in DEFAULT_INPUTS if name in well.curves]
+    return covering_logs(names, well.log_matrix(names)[np.isfinite(log.amplitudes[:, 0])])
 
 
 def _factor(well: Well, log: T2Log, first_well: Well, first: T2Log) -> float:

@@ -1,32 +1,15 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from bayes_petro.baselines import nmr_power_law as power_law
 from bayes_petro.baselines.nmr_power_law import sdr, timur_coates
-from bayes_petro.t2.volumes import volumes
-
-TIMES = np.array([1.0, 10.0, 100.0, 1000.0])
 
 
 def test_worked_examples():
     assert timur_coates(np.array(0.2), np.array(0.15), np.array(0.05)) == pytest.approx(144)
     assert sdr(np.array(0.2), np.array(100.0)) == pytest.approx(64)
     assert np.isnan(timur_coates(np.array(0.2), np.array(0.2), np.array(0.0)))
-
-
-def test_a_cut_off_splits_the_bin_that_straddles_it():
-    found = volumes(np.array([[0.01, 0.02, 0.04, 0.08]]), TIMES, clay_cutoff_ms=10, cutoff_ms=10**2.25)
-    assert found.total == pytest.approx(0.15)
-    assert found.clay_bound == pytest.approx(0.01 + 0.02 / 2)
-    assert found.bound == pytest.approx(0.03 + 0.04 * 0.75)
-    assert found.free == pytest.approx(0.04 * 0.25 + 0.08)
-    assert found.log_mean_ms == pytest.approx((10**2 * 100**4 * 1000**8) ** (1 / 15))
-
-
-def test_empty_and_null_depths():
-    found = volumes(np.array([[0.0, 0, 0, 0], [0.1, np.nan, 0, 0]]), TIMES)
-    np.testing.assert_array_equal(found.free, [0, np.nan])
-    assert np.isnan(found.log_mean_ms).all()
 
 
 def test_the_regression_at_textbook_values_is_the_formula():
@@ -47,3 +30,18 @@ def test_the_mode_recovers_planted_constants_past_fractured_plugs():
     core = power_law.Measurements(power_law.design("sdr", porosity, log_mean), log_k, np.zeros(400, bool))
     mode = power_law.most_probable("sdr", core)[:3]
     assert power_law.constants("sdr", mode) == pytest.approx({"a": 0.5, "m": 2.5, "n": 1.4}, rel=0.08)
+
+
+def test_the_calibrations_likelihood_is_a_censored_students_t():
+    rng = np.random.default_rng(0)
+    core = power_law.Measurements(rng.normal(size=(30, 3)), rng.normal(size=30), np.arange(30) < 8)
+
+    def oracle(point):
+        errors = stats.t(4, core.regressors @ point[:3], np.exp(point[3]))
+        return np.where(core.censored, errors.logcdf(core.log_k), errors.logpdf(core.log_k)).sum()
+
+    point = np.array([0.3, 1.0, -0.5, -0.4])
+    value, gradient = core.log_likelihood(point)
+    assert value == pytest.approx(oracle(point))
+    slopes = [(oracle(point + step) - oracle(point - step)) / 2e-6 for step in 1e-6 * np.eye(4)]
+    np.testing.assert_allclose(gradient, slopes, rtol=1e-5)

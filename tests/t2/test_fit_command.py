@@ -7,10 +7,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from bayes_petro.baselines import nmr_power_law as power_law
-from bayes_petro.baselines.catalogue import available_baselines, make_baseline
+from bayes_petro.api.t2_fit import fit_t2
 from bayes_petro.t2.bins import BinOptions
-from bayes_petro.t2.fit import fit_t2
 
 RANGE = ("--t2-range", 1, 2048)
 X = np.log10(np.geomspace(1, 2048, 12))
@@ -86,40 +84,6 @@ def test_bad_input_gets_a_message_and_no_file(
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
-def test_the_calibrations_likelihood_is_a_censored_students_t():
-    rng = np.random.default_rng(0)
-    core = power_law.Measurements(rng.normal(size=(30, 3)), rng.normal(size=30), np.arange(30) < 8)
-
-    def oracle(point):
-        errors = stats.t(4, core.regressors @ point[:3], np.exp(point[3]))
-        return np.where(core.censored, errors.logcdf(core.log_k), errors.logpdf(core.log_k)).sum()
-
-    point = np.array([0.3, 1.0, -0.5, -0.4])
-    value, gradient = core.log_likelihood(point)
-    assert value == pytest.approx(oracle(point))
-    slopes = [(oracle(point + step) - oracle(point - step)) / 2e-6 for step in 1e-6 * np.eye(4)]
-    np.testing.assert_allclose(gradient, slopes, rtol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("inputs", "scale"), [(("NMR_PHI", "NMR_FFI", "NMR_LOGT2"), 1), (("TCMR", "CMFF", "T2LM"), 100)]
-)
-def test_formula_baselines_learn_their_constants_from_our_curves_or_a_contractors(inputs, scale):
-    rng = np.random.default_rng(0)
-    porosity, share, log_mean = rng.uniform([0.05, 0.1, 0.5], [0.3, 0.9, 3], (200, 3)).T
-    X = np.c_[scale * porosity, scale * porosity * share, log_mean if scale == 1 else 10**log_mean]
-    truths = {
-        "timur-coates": 3 * (10 * porosity) ** 3 * (share / (1 - share)) ** 1.5,
-        "sdr": 3 * porosity**3 * 10 ** (1.5 * log_mean),
-    }
-    assert available_baselines("permeability", inputs)[-2:] == tuple(truths)
-    assert "sdr" not in available_baselines("permeability", inputs[:2])
-    for name, k in truths.items():
-        fitted = make_baseline(name, inputs, 0).fit(X, np.log10(k) + rng.normal(0, 0.02, 200))
-        assert fitted.setting_ == pytest.approx({"a": 3, "m": 3, "n": 1.5}, rel=0.05)
-        np.testing.assert_allclose(fitted.predict(X), np.log10(k), atol=0.02)
-
-
 @pytest.mark.slow
 def test_core_calibrates_the_formulas_and_the_curves_feed_compare(tmp_path, run, make_well, to_las):
     import bayes_petro
@@ -167,3 +131,13 @@ def test_a_bad_cell_in_the_last_bin_does_not_shift_the_others_times(tmp_path, ru
     well.loc[7, "BIN12"] = "0.1.2"
     well.to_csv(tmp_path / "a.csv", index=False)
     assert "BIN12" in run("fit", tmp_path / "a.csv", *RANGE, "--out", tmp_path / "t2.csv", status=2)
+
+
+def test_python_takes_a_frame_or_a_name_and_needs_no_output(tmp_path, monkeypatch, make_well, to_las):
+    monkeypatch.chdir(tmp_path)
+    well, bins = make_well(0, 10).round(4), BinOptions(t2_range=(1, 2048))
+    from_frame = fit_t2(well.rename(columns={"DEPT": "DEPT (m)"}), bins=bins, jobs=1)
+    assert not list(tmp_path.iterdir())
+    to_las(well, "a.las")
+    fit_t2("a.las", "t2.csv", bins, figures=False, jobs=1)
+    pd.testing.assert_frame_equal(pd.read_csv("t2.csv")[CONTRACT], from_frame.curves[CONTRACT], rtol=1e-4)
