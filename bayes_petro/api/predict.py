@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from bayes_petro.apply.batches import check_at_least, runner_for
+from bayes_petro.apply.batches import check_at_least
 from bayes_petro.apply.curve_files import Destination
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.apply.target_curves import model_header, target_curves
+from bayes_petro.apply.workers import runner_for
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from bayes_petro.api import ZONE_REALISATIONS
-from bayes_petro.apply.batches import check_at_least, runner_for
+from bayes_petro.apply.batches import check_at_least
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
+from bayes_petro.apply.workers import runner_for
 from bayes_petro.apply.zone_table import fitness_notes, net_cutoffs, zone_table
 from bayes_petro.apply.zone_tops import ZoneTops
 from bayes_petro.errors import InputError

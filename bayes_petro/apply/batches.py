@@ -1,4 +1,4 @@
-"""Work on many wells: how many are held at a time, where the jobs run, and what is said of failures."""
+"""Work on many wells: how many are held at a time, and what is said of failures."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,10 +6,9 @@ from pathlib import Path
 
 from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure, Progress, Runner
+from bayes_petro.execution.jobs import Failure
 
 _VALUES_IN_A_BATCH = 16_000_000
-_SECONDS_FOR_WORKERS = 5.0  # less work than this ends before they have started
 
 
 class SkippedWellWarning(UserWarning):
@@ -32,15 +31,6 @@ def in_batches(wells: Iterable[InputWell], values_a_row: int) -> Iterator[list[I
             held, rows = [], 0
     if held:
         yield held
-
-
-def runner_for(seconds: float, jobs: int | None, dask: str | None, progress: Progress | None) -> Runner:
-    """For work of about so many seconds on one core."""
-    if jobs is not None and jobs != -1:
-        check_at_least("--jobs", jobs, 1)
-    if dask is None and seconds < _SECONDS_FOR_WORKERS:
-        return Runner(1)
-    return Runner(jobs, dask, progress)
 
 
 def report_failures(failures: Sequence[Failure], succeeded: int) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import bayes_petro as bp
-from bayes_petro.apply import batches, target_curves
+from bayes_petro.apply import batches, target_curves, workers
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers import curves as curve_writer
 
@@ -187,6 +187,6 @@ def test_a_well_with_no_complete_depth_is_all_null(fitted, logs, tops, said):
 
 @pytest.mark.slow
 def test_workers_give_the_same_numbers(fitted, plug_table, monkeypatch):
-    monkeypatch.setattr(batches, "_SECONDS_FOR_WORKERS", 0)
+    monkeypatch.setattr(workers, "_SECONDS_FOR_WORKERS", 0)
     one, two = (bp.predict(fitted, plug_table, realisations=3, jobs=jobs).curves for jobs in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
