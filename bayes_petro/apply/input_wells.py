@@ -14,6 +14,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Failure
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.names import well_key
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.units import canonical_unit
 from bayes_petro.wells.well import Note, Well
@@ -123,7 +124,7 @@ class InputWells:
             stem = source.stem if isinstance(source, Path) and not _is_study(source) else ""
             wells = self._read(source)
             if self._well is not None and self.failures:  # a readable well must not take another's name
-                wells = [well for well in wells if well.name == self._well]
+                wells = [well for well in wells if well_key(well.name) == well_key(self._well)]
             alone = len(wells) == 1
             if self._well is not None and wells:
                 wells = [

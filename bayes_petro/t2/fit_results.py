@@ -18,6 +18,7 @@ from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.derived_curves import Cutoffs
 from bayes_petro.t2.mixture import Mixtures
+from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.well import Curve, Note, Well
 
 POOR_FIT = 0.95
@@ -66,12 +67,13 @@ def calibrate_to_core(
 ) -> tuple[pd.DataFrame | None, dict[str, Curve]]:
     """Constants and calibrated curves, for a well whose curves are the derived ones. Adds to `notes`."""
     assert well.core is not None
-    core, rows, curves = well.core, [], {}
+    permeability, censored = well.core.values[PERMEABILITY.name], well.core.censored[PERMEABILITY.name]
+    rows, curves = [], {}
     at_plugs = dict(zip(well.curves, well.logs_at_plugs(list(well.curves)).T, strict=True))
-    measured = np.isfinite(core.values["permeability"])
+    measured = np.isfinite(permeability)
     used = measured & np.isfinite(at_plugs[LOG_MEAN])
     counted = f"{used.sum()} of {measured.sum()} permeability plugs have a T2 distribution at their depth"
-    if (used & ~core.censored["permeability"]).sum() < _FEWEST_PLUGS:
+    if (used & ~censored).sum() < _FEWEST_PLUGS:
         notes.append(
             Note("warning", well.name, f"{counted}; calibration needs {_FEWEST_PLUGS} above their limit.")
         )
@@ -80,13 +82,11 @@ def calibrate_to_core(
 
     from bayes_petro.t2.calibration import calibrate
 
-    log_core = np.log10(core.values["permeability"][used])
+    log_core = np.log10(permeability[used])
     for formula in FORMULAS:
         name, second = _CALIBRATED[formula]
         regressors = design(formula, at_plugs[POROSITY][used], at_plugs[second][used])
-        found = calibrate(
-            formula, Measurements(regressors, log_core, core.censored["permeability"][used]), seed
-        )
+        found = calibrate(formula, Measurements(regressors, log_core, censored[used]), seed)
         if not found.converged:
             notes.append(Note("warning", well.name, f"The calibration of {formula} did not converge."))
         for constant, draws in (constants(formula, found.coefficients) | {"scatter": found.scale}).items():
