@@ -8,6 +8,7 @@ from bayes_petro.gp.draws import Shocks, anchoring, draw
 from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import widening
+from bayes_petro.targets import PERMEABILITY, POROSITY
 from bayes_petro.wells.pairs import twin_rows
 from bayes_petro.wells.plugs import Samples
 
@@ -29,7 +30,7 @@ def realisations(
     """Batches of joint draws that add up to `count`: for each fit, (n, batch) on its target's scale.
 
     They are what plugs would measure, noise included. Each batch has its own draw of the hyperparameters.
-    `coupling` is the correlation between the first fit's random numbers and the second's, which
+    `coupling` is the correlation between the random numbers of porosity and of permeability, which
     `residual_coupling` measures. With `mirrored`, half of the draws are the others reflected about the mean,
     which halves the cost and suits summaries.
     """
@@ -38,6 +39,7 @@ def realisations(
     widest = max(_VALUES_AT_ONCE // (len(samples) + len(fits[0].design.y)), _NARROWEST_BATCH)
     cycle = min(len(fits[0].draws), _HYPERPARAMETER_DRAWS)
     batches = min(count, max(-(-count // widest), cycle))
+    loadings = {POROSITY: 1.0, PERMEABILITY: coupling}
     rows_of = [fitted.design.new_rows(samples, tied=tied) for fitted in fits]
     anchors_of = [
         anchoring(fitted.posterior(fitted.draws.mean(axis=0)), rows)
@@ -47,7 +49,7 @@ def realisations(
         batch: list[np.ndarray] = []
         for fitted, rows, anchors in zip(fits, rows_of, anchors_of, strict=True):
             shared = np.random.default_rng([seed, number, 1]) if coupling else None
-            shocks = Shocks(rng, shared, coupling if batch else 1.0)
+            shocks = Shocks(rng, shared, loadings.get(fitted.target, 0.0))
             thetas = thinned(fitted.draws, batches)
             theta = thetas[number % len(thetas)]
             posterior, noise = fitted.posterior(theta), fitted.design.hyper.noise(theta, rows)

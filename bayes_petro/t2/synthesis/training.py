@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayes_petro.apply.flags import training_range
 from bayes_petro.gp.covariance import Scales
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.inference.density import Density, Likelihood
@@ -68,7 +69,7 @@ def fit_t2_model(train: T2Samples) -> T2Model:
     return T2Model(
         inputs=train.inputs,
         units=train.units,
-        limits=np.array([train.logs.min(axis=0), train.logs.max(axis=0)]),
+        limits=training_range(train.logs, train.smoothed[:, 0]),
         times_ms=np.array(train.times_ms),
         unit=train.unit,
         wells=tuple(well_names(train)),
