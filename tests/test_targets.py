@@ -1,7 +1,10 @@
 import pytest
 from numpy.testing import assert_allclose
 
+import bayes_petro as bp
 from bayes_petro.io.load import load_study
+from bayes_petro.report.comparison.figures import calibration
+from bayes_petro.report.comparison.page import comparison_page
 from bayes_petro.targets import TARGETS, Target
 
 GRAIN_DENSITY = Target(
@@ -41,3 +44,23 @@ def test_a_new_target_has_its_keys_in_a_study_file(tmp_path):
     plugs = study.plugs("grain_density", ["GR"])
     assert_allclose([plugs.value, plugs.logs[:, 0]], [[2.65, 2.71], [45, 55]])
     assert study.wells[0].core.basis == {"grain_density": "dried"}
+
+
+def test_a_new_target_is_scored_fitted_and_predicted(tmp_path, plug_table):
+    truth = 2.6 + plug_table["GR (gAPI)"] / 1000
+    table = plug_table.iloc[:, :5].assign(**{"Grain density (kg/m3)": 1000 * truth})
+    quick = {"kernels": "exp", "starts": 1, "jobs": 1}
+
+    comparison = bp.compare(table, test="B", baselines=False, **quick)
+    assert comparison.scores.query("model == 'gp'")["rmse"].max() < 0.005
+    assert comparison_page(comparison).title.startswith("Grain density from logs")
+    zones_panel = calibration(comparison.targets["grain_density"]).axes[1]
+    assert zones_panel.get_xlabel() == "Core mean grain_density (g/cm3)"
+
+    bp.fit(table, out=(model := tmp_path / "model.nc"), **quick)
+    assert any(line.startswith("Grain density intervals") for line in bp.diagnose(model).verdict)
+    assert_allclose(bp.predict(model, table, new=True, jobs=1).curves["RHOG_Q50"], truth, atol=0.01)
+
+    (tmp_path / "tops.csv").write_text("WELL,ZONE,TOP (m)\nA,Z,2000\nB,Z,2020\nC,Z,2040\n")
+    zones = bp.zones(model, table, tmp_path / "tops.csv", jobs=1).table
+    assert_allclose(zones["grain_density_q50"], truth.groupby(table["WELL"]).mean(), atol=0.005)

@@ -124,10 +124,11 @@ def _plans(
 
 
 def _write(comparison: Comparison, out: Path) -> None:
-    from bayes_petro.report.comparison.page import write_comparison_report
+    from bayes_petro.report.comparison.page import comparison_page
+    from bayes_petro.report.page.html import write_page
 
     for name in TABLES:
         write_csv(comparison.table(name), out / f"{name}.csv")
     with atomic_path(out / "run.json") as scratch:
         scratch.write_text(json.dumps(comparison.record, indent=2) + "\n")
-    write_comparison_report(comparison, out / "report.html")
+    write_page(comparison_page(comparison), out / "report.html")

@@ -35,10 +35,11 @@ def diagnose(model: FieldModel | str | os.PathLike, out: str | os.PathLike | Non
         ]
     diagnosis = Diagnosis(reviews, verdict(reviews), review_cautions(model, reviews), model.record)
     if out is not None:
-        from bayes_petro.report.diagnosis.page import write_diagnosis_report
+        from bayes_petro.report.diagnosis.page import diagnosis_page
+        from bayes_petro.report.page.html import write_page
 
         write_csv(diagnosis.summary, Path(out) / SUMMARY)
-        write_diagnosis_report(model, diagnosis, Path(out) / REPORT)
+        write_page(diagnosis_page(model, diagnosis), Path(out) / REPORT)
     return diagnosis
 
 

@@ -15,8 +15,9 @@ from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import check_curve_path, write_curves
 from bayes_petro.t2.bins import BinOptions, read_t2
+from bayes_petro.t2.calibration import calibrate_to_core
 from bayes_petro.t2.derived_curves import Cutoffs, derived_curves
-from bayes_petro.t2.fit_results import calibrate_to_core, draw_fits, fit_summary, mixture_curves
+from bayes_petro.t2.fit_results import draw_fits, fit_summary, mixture_curves
 from bayes_petro.t2.loading import join_nmr_files, nmr_wells
 from bayes_petro.t2.mixture import Mixtures, fit_mixtures
 from bayes_petro.targets import PERMEABILITY

@@ -1,4 +1,4 @@
-"""Checks of one fit on its own training plugs, which `compare` and `diagnose` both show."""
+"""Checks of predictions against plugs, which `compare` and `diagnose` both show."""
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,9 @@ from matplotlib.ticker import PercentFormatter
 from bayes_petro.evaluation.forecast import scoring_floor
 from bayes_petro.evaluation.loo import LeftOut
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.report.comparison.figures import coverage_axes
 from bayes_petro.report.page.html import Block, Caution, Picture, Table
 from bayes_petro.report.page.panels import padded, panel_grid
-from bayes_petro.report.page.style import BLUE, INK, ORANGE, SKY, styled
+from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, SKY, styled
 from bayes_petro.report.wording import counted, fit_cautions, fit_label
 from bayes_petro.wells.blocks import inner_unit
 
@@ -58,6 +57,26 @@ def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Fig
         title="Replicated and observed", xlabel=f"{design.plugs.target.title} ({design.scale.name})"
     )
     return figure
+
+
+def coverage_axes(axes: Axes, title: str) -> None:
+    axes.plot([0, 1], [0, 1], color=INK, linewidth=0.7, zorder=1)
+    axes.text(
+        0.97, 0.04, "below the line: too narrow", transform=axes.transAxes, ha="right", color=GREY, size=8
+    )
+    axes.set(xlim=(0, 1), ylim=(0, 1), title=title, xlabel="Central interval", ylabel="Share of plugs held")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
+        axis.set_major_formatter(PercentFormatter(1.0))
+    axes.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.7)
+
+
+def plug_points(
+    axes: Axes, x: np.ndarray, y: np.ndarray, censored: np.ndarray, shade: str, alpha: float = 0.6
+) -> None:
+    """A dot for each plug, or an arrowhead where it is censored."""
+    for pick, marker, size in ((~censored, "o", 2.4), (censored, "<", 3.6)):
+        axes.plot(x[pick], y[pick], marker, color=shade, ms=size, mew=0, alpha=alpha)
 
 
 def distributions(

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayes_petro import targets
 from bayes_petro.baselines.nmr_power_law import FREE_FLUID, LOG10_MEAN, LOG_MEAN, POROSITY, sdr, timur_coates
 from bayes_petro.errors import InputError
 from bayes_petro.t2.volumes import CLAY_CUTOFF_MS, SANDSTONE_CUTOFF_MS, volumes
-from bayes_petro.targets import TARGETS
 from bayes_petro.wells.well import Curve
 
 
@@ -30,7 +30,7 @@ def derived_curves(
     amplitudes: np.ndarray, times_ms: np.ndarray, unit: str, cutoffs: Cutoffs
 ) -> dict[str, Curve]:
     """Curves from (n, b) amplitudes in `unit`. Without a porosity unit there is only the log mean."""
-    factor = TARGETS["porosity"].factors.get(unit)
+    factor = targets.POROSITY.factors.get(unit)
     found = volumes(np.maximum(amplitudes, 0) * (factor or 1.0), times_ms, cutoffs.clay, cutoffs.free)
     clay, free = f"{cutoffs.clay:g} ms", f"{cutoffs.free:g} ms"
     curves = {

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 import bayes_petro
 from bayes_petro.cli.app import app
 from bayes_petro.evaluation import compare_jobs
+from bayes_petro.report.page.html import Page
 
 SMALL = {"kernels": ["exp", "se"], "jobs": 1, "starts": 1}
 ONE = {"kernels": "exp", "targets": "porosity", "baselines": False, "jobs": 1}
@@ -117,7 +118,7 @@ def test_a_table_without_wells_or_depths_works(plug_table):
 
 @pytest.fixture
 def no_report(monkeypatch):
-    monkeypatch.setattr("bayes_petro.report.comparison.page.write_comparison_report", lambda *_: None)
+    monkeypatch.setattr("bayes_petro.report.comparison.page.comparison_page", lambda _: Page("Quick"))
 
 
 def test_an_interrupted_run_goes_on_only_with_the_same_data_and_settings(plug_table, tmp_path, no_report):

@@ -6,7 +6,8 @@ import pytest
 from bayes_petro import compare, diagnose, fit
 from bayes_petro.inference.density import density_of
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.report.comparison.page import write_comparison_report
+from bayes_petro.report.comparison.page import comparison_page
+from bayes_petro.report.page.html import write_page
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +30,7 @@ def comparison(awkward_table):
 @pytest.fixture(scope="session")
 def comparison_file(comparison, tmp_path_factory):
     path = tmp_path_factory.mktemp("compare") / "report.html"
-    write_comparison_report(comparison, path)
+    write_page(comparison_page(comparison), path)
     return path
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from bayes_petro.evaluation.choice import CLEAR_ERRORS
 from bayes_petro.evaluation.comparison import TargetComparison
@@ -16,6 +15,7 @@ from bayes_petro.evaluation.forecast import LEVELS, Q50
 from bayes_petro.evaluation.scores import HeldOut
 from bayes_petro.report.comparison.findings import model_label, pooled_scores
 from bayes_petro.report.comparison.tables import loo_tables
+from bayes_petro.report.fit_checks import coverage_axes, plug_points
 from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import (
     BAND,
@@ -30,6 +30,7 @@ from bayes_petro.report.page.style import (
     styled,
 )
 from bayes_petro.report.page.table_text import format_number
+from bayes_petro.targets import PERMEABILITY
 
 MOST_ZONES = 300
 MOST_IMPORTANT = 12
@@ -67,18 +68,7 @@ def crossplots(result: TargetComparison, names: Sequence[str]) -> Figure:
         axes.plot(limits, limits, color=INK, linewidth=0.7, zorder=3)
         point = np.clip(points[name], *limits)
         for number, members in enumerate(groups.values() or [np.ones(len(plugs), dtype=bool)]):
-            for marker, pick in (("o", members & ~plugs.censored), ("<", members & plugs.censored)):
-                if pick.any():
-                    size = 2.4 if marker == "o" else 3.6
-                    axes.plot(
-                        plugs.value[pick],
-                        point[pick],
-                        marker,
-                        color=colour(number),
-                        ms=size,
-                        mew=0,
-                        alpha=0.6,
-                    )
+            plug_points(axes, plugs.value[members], point[members], plugs.censored[members], colour(number))
         r, rmse = pooled.loc[name, ["r", "rmse"]]
         text = "no prediction" if np.isnan(rmse) else f"R {r:.3f}\nRMSE {format_number(rmse)}"
         axes.text(0.04, 0.97, text, transform=axes.transAxes, va="top", size=8)
@@ -173,20 +163,8 @@ def calibration(result: TargetComparison) -> Figure:
     return figure
 
 
-def coverage_axes(axes: Axes, title: str) -> None:
-    axes.plot([0, 1], [0, 1], color=INK, linewidth=0.7, zorder=1)
-    axes.text(
-        0.97, 0.04, "below the line: too narrow", transform=axes.transAxes, ha="right", color=GREY, size=8
-    )
-    axes.set(xlim=(0, 1), ylim=(0, 1), title=title, xlabel="Central interval", ylabel="Share of plugs held")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks([0, 0.2, 0.4, 0.6, 0.8, 1])
-        axis.set_major_formatter(PercentFormatter(1.0))
-    axes.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.7)
-
-
 def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:
-    log = result.plugs.target.logarithmic
+    target, log = result.plugs.target, result.plugs.target.logarithmic
     if log:
         logarithmic(axes, "xy", 6)
     limits = padded(
@@ -197,7 +175,7 @@ def _zones(axes: Axes, zones: pd.DataFrame, result: TargetComparison) -> None:
         rows = zones[zones["inside"] == inside]
         axes.vlines(rows["core"], rows["q10"], rows["q90"], color=bar, linewidth=1.6)
         axes.plot(rows["core"], rows["q50"], "o", color=shade, ms=3.5, label=f"80% interval {label}")
-    what = "kh per metre (mD)" if log else "mean porosity (v/v)"
+    what = "kh per metre (mD)" if target == PERMEABILITY else f"mean {target} ({target.unit})"
     title = f"10 m zones, {model_label(result, 'gp')}"
     axes.set(xlim=limits, ylim=limits, title=title, xlabel=f"Core {what}", ylabel=f"Predicted {what}")
     axes.legend(loc="lower right")

@@ -1,7 +1,6 @@
 """The report of `compare`: which sections it has, and what they say."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,6 @@ from bayes_petro.report.page.html import (
     Picture,
     Section,
     Table,
-    write_page,
 )
 from bayes_petro.report.page.panels import spaced, thinning_note
 from bayes_petro.report.tracks.core import MOST_LOGS, core_tracks
@@ -44,11 +42,6 @@ _MODELS = {
 } | {name: baseline.description for name, baseline in BASELINES.items()}
 
 
-def write_comparison_report(comparison: Comparison, path: Path) -> None:
-    """Write the page, and its figures into figures/ beside it."""
-    write_page(comparison_page(comparison), path)
-
-
 def comparison_page(comparison: Comparison) -> Page:
     results = list(comparison.targets.values())
 
@@ -60,7 +53,7 @@ def comparison_page(comparison: Comparison) -> Page:
     if not comparison.record["settings"]["test"]:  # else it may start with a well's name
         how = how[0].upper() + how[1:]
     return Page(
-        title=f"{listing(comparison.targets).capitalize()} from logs: a blind test",
+        title=f"{listing(each.plugs.target.title for each in results).capitalize()} from logs: a blind test",
         subtitle=f"{how}.",
         findings=findings(comparison),
         warnings=cautions(comparison),

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from bayes_petro.evaluation.diagnosis import SENSITIVE, Review
 from bayes_petro.evaluation.loo import GOOD_K
-from bayes_petro.report.fit_checks import distributions, residuals
+from bayes_petro.report.fit_checks import distributions, plug_points, residuals
 from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, RED, colour, styled
 from bayes_petro.report.tracks.depth_axis import DepthAxis
@@ -68,13 +68,8 @@ def energy_and_pareto(review: Review) -> Figure:
     series = {"marginal": (energy - energy.mean()).ravel(), "transition": np.diff(energy).ravel()}
     edges = np.linspace(*padded(np.concatenate(list(series.values()))), 31)
     for (label, values), shade in zip(series.items(), (BLUE, ORANGE), strict=True):
-        axes.stairs(
-            np.histogram(values, edges, density=True)[0],
-            edges,
-            fill=True,
-            color=shade,
-            alpha=0.5,
-            label=label,
+        axes.hist(
+            values, list(edges), density=True, histtype="stepfilled", color=shade, alpha=0.5, label=label
         )
     axes.set(title=f"Energy (least BFMI {review.bfmi.min():.2f})", xlabel="Energy, centred", yticks=[])
     axes.legend(loc="upper right")
@@ -95,10 +90,8 @@ def pairs(review: Review) -> Figure:
     columns = min(4, len(strongest))
     figure, panels = panel_grid(len(strongest), columns, 1.55, width=0.2 + 2.35 * columns, gap=(0.75, 0.8))
     values, names = np.exp(review.fitted.draws), review.summary["parameter"].str[:22]
-    drawn, diverged = (
-        spaced(len(values), 2 * MOST_DRAWS),
-        review.fitted.estimate.stats["diverging"].ravel() > 0,
-    )
+    drawn = spaced(len(values), 2 * MOST_DRAWS)
+    diverged = review.fitted.estimate.stats["diverging"].ravel() > 0
     for axes, x, y in zip(panels, first[strongest], second[strongest], strict=True):
         axes.plot(values[drawn, x], values[drawn, y], "o", color=BLUE, ms=2, mew=0, alpha=0.45)
         axes.plot(values[diverged, x], values[diverged, y], "x", color=RED)
@@ -169,9 +162,7 @@ def residuals_along_depth(review: Review) -> Figure:
         axes.axvspan(-ndtri(0.9), ndtri(0.9), color=_PALE, alpha=0.5, linewidth=0)
         axes.axvline(0, color=INK, linewidth=0.7)
         for values, shade in series.values():
-            for pick, marker, size in ((~censored, "o", 2.4), (censored, "<", 3.6)):
-                shown = np.clip(values[rows][pick], -limit, limit)
-                axes.plot(shown, axis.place(depth[pick]), marker, color=shade, ms=size, mew=0, alpha=0.75)
+            plug_points(axes, np.clip(values[rows], -limit, limit), axis.place(depth), censored, shade, 0.75)
         axis.dress(axes, labelled=True)
         axes.set_title(fitted.design.wells[group][: 90 // (len(largest) + 1)], size=9)
         axes.set(xlim=(-1.08 * limit, 1.08 * limit), xlabel="Residual (sd)")

@@ -1,7 +1,5 @@
 """The report of `diagnose`: which sections it has, and what they say."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -12,7 +10,7 @@ from bayes_petro.report.data_account import record_blocks
 from bayes_petro.report.diagnosis import figures
 from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, model_overview, review_title, summary_table
 from bayes_petro.report.fit_checks import plug_table, predictive_checks, suspects
-from bayes_petro.report.page.html import Block, Bullets, Heading, Page, Picture, Section, Table, write_page
+from bayes_petro.report.page.html import Block, Bullets, Heading, Page, Picture, Section, Table
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.wording import METHODS, listing
 
@@ -29,11 +27,6 @@ _MEANINGS = {
     "well_slope_sd": "how much those slopes differ between wells",
     "detail_sd": "the size of the slopes on the logs' fine detail, in standard deviations of the core",
 }
-
-
-def write_diagnosis_report(model: FieldModel, diagnosis: Diagnosis, path: Path) -> None:
-    """Write the page, and its figures into figures/ beside it."""
-    write_page(diagnosis_page(model, diagnosis), path)
 
 
 def diagnosis_page(model: FieldModel, diagnosis: Diagnosis) -> Page:

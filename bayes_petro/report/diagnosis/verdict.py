@@ -65,12 +65,9 @@ def model_cautions(model: FieldModel) -> list[str]:
     return [*own, *_data_cautions(model)]
 
 
-def review_label(review: Review) -> str:
-    return f"{review.fitted.name} (unconverged)" if review.problems else review.fitted.name
-
-
 def review_title(review: Review) -> str:
-    return f"{review.fitted.target.title}, {review_label(review)}"
+    mark = " (unconverged)" if review.problems else ""
+    return f"{review.fitted.target.title}, {review.fitted.name}{mark}"
 
 
 def summary_table(review: Review) -> pd.DataFrame:
@@ -93,9 +90,9 @@ def verdict(reviews: Sequence[Review]) -> list[str]:
     for review in used:
         target = review.fitted.target.title
         lines += [
-            f"{review_title(review)}: {convergence(review)}",
+            f"{review_title(review)}: {_convergence(review)}",
             f"{target} intervals: {_left_out(review)}",
-            f"{target} priors: {priors(review)}",
+            f"{target} priors: {_priors(review)}",
         ]
     return [
         *lines,
@@ -105,7 +102,7 @@ def verdict(reviews: Sequence[Review]) -> list[str]:
 
 def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
     unsound = [
-        f"{review_title(review)}: {convergence(review)}"
+        f"{review_title(review)}: {_convergence(review)}"
         for review in reviews
         if review.problems and not review.predicts
     ]
@@ -113,7 +110,7 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
     return unsound + faulty + _data_cautions(model)
 
 
-def convergence(review: Review) -> str:
+def _convergence(review: Review) -> str:
     sampled = review.fitted.method == "nuts"
     if review.problems:
         remedy = (
@@ -132,7 +129,7 @@ def convergence(review: Review) -> str:
     )
 
 
-def priors(review: Review) -> str:
+def _priors(review: Review) -> str:
     def named(reading: str) -> str:
         names = review.summary.loc[review.summary["reading"] == reading, "parameter"]
         return listing(dict.fromkeys(names.str.replace(r"\[.*", "", regex=True)))
@@ -148,21 +145,21 @@ def priors(review: Review) -> str:
     return text[0].lower() + text[1:]
 
 
-def held(review: Review, *, by_group: bool = False) -> float:
+def _held(review: Review, *, by_group: bool = False) -> float:
     """The share of left-out plugs inside their 80% interval, but for wells that were set aside."""
     pit = (review.by_group if by_group else review.by_plug).pit[~review.fitted.set_aside]
     return float(np.mean(np.abs(pit - 0.5) <= 0.4))
 
 
 def _calibration(review: Review, *, by_group: bool = False) -> str:
-    return calibration(held(review, by_group=by_group), int((~review.fitted.set_aside).sum()))
+    return calibration(_held(review, by_group=by_group), int((~review.fitted.set_aside).sum()))
 
 
 def _left_out(review: Review) -> str:
     fitted = review.fitted
     text = (
-        f"80% intervals hold {held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
-        f"{held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}"
+        f"80% intervals hold {_held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
+        f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}"
     )
     widening = fitted.estimate.widening
     text += f", after a widening of {widening:.2f} that was set on them." if widening >= 1.005 else "."

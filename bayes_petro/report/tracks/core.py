@@ -72,7 +72,7 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
     return figure
 
 
-def broken_at_gaps(depth: np.ndarray, *series: np.ndarray) -> list[np.ndarray]:
+def _broken_at_gaps(depth: np.ndarray, *series: np.ndarray) -> list[np.ndarray]:
     """Sorted `depth` and each of `series`, with a NaN in every gap, so that no line crosses it."""
     steps = np.diff(depth)
     usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0.0
@@ -102,7 +102,7 @@ def _lay_out(tracks: list[Axes], shares: list[float], right: float) -> None:
 def _log_track(
     axes: Axes, axis: DepthAxis, name: str, unit: str, depth: np.ndarray, values: np.ndarray
 ) -> None:
-    depth, values = broken_at_gaps(depth, values)
+    depth, values = _broken_at_gaps(depth, values)
     axes.plot(values, axis.place(depth), color=_LOG_COLOURS.get(name, INK), linewidth=0.7)
     if resistivity := unit == "ohm.m":
         logarithmic(axes, "x", 4)
@@ -132,7 +132,7 @@ def _core_track(axes: Axes, axis: DepthAxis, result: TargetComparison, core: Plu
     # Every well gets the field's scale, so that wells can be compared by eye.
     axes.set_xlim(padded(result.plugs.value, log=log, share=0.1))
     if len(rows):
-        depth, low, middle, high = broken_at_gaps(place[order], *quantiles.T)
+        depth, low, middle, high = _broken_at_gaps(place[order], *quantiles.T)
         depth = axis.place(depth)
         axes.fill_betweenx(depth, low, high, color=BAND, linewidth=0.8)
         axes.plot(middle, depth, color=BLUE, linewidth=0.8)

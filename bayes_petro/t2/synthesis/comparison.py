@@ -3,13 +3,11 @@
 import operator
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bayes_petro.apply.flags import training_range
 from bayes_petro.evaluation.folds import Fold
 from bayes_petro.execution.jobs import Runner
 from bayes_petro.t2.synthesis.features import Features, T2Samples
@@ -31,7 +29,6 @@ def score_models(
     cases = [(split, name) for split in folds for name in MODELS if name == "gp" or name in models]
     work = [(_predict_fold, name, samples, fold, seed) for split, name in cases for fold in folds[split]]
     model, *results = runner.starmap("Fitting")(operator.call, [(fit_t2_model, samples), *work])
-    model = replace(model, limits=training_range(samples.logs, samples.smoothed[:, 0]))
 
     rows, waiting = [], iter(results)
     held_out: dict[str, np.ndarray] = {}

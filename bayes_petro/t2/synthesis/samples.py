@@ -9,7 +9,7 @@ from bayes_petro.apply.input_wells import input_readings
 from bayes_petro.errors import InputError
 from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import POROSITY
 from bayes_petro.wells.default_inputs import covering_logs, shared_logs
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.study import Study
@@ -91,5 +91,4 @@ def _factor(well: Well, log: T2Log, first_well: Well, first: T2Log) -> float:
         return 1.0
     if not (log.unit and first.unit):
         raise InputError(f"{pair}: only one has its T2 bins in a porosity unit. Give --bin-unit if both do.")
-    factors = TARGETS["porosity"].factors
-    return factors[log.unit] / factors[first.unit]
+    return POROSITY.factors[log.unit] / POROSITY.factors[first.unit]

@@ -10,8 +10,8 @@ from bayes_petro import compare, example_study, load_study
 from bayes_petro.cli.app import app
 from bayes_petro.cli.compare import _show
 from bayes_petro.report.comparison.findings import cautions, findings, is_synthetic
-from bayes_petro.report.comparison.page import MOST_WELLS, comparison_page, write_comparison_report
-from bayes_petro.report.page.html import Details, Picture, Table
+from bayes_petro.report.comparison.page import MOST_WELLS, comparison_page
+from bayes_petro.report.page.html import Details, Picture, Table, write_page
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.tracks.core import core_tracks
 from bayes_petro.report.tracks.depth_axis import DepthAxis
@@ -100,7 +100,7 @@ def test_an_unconverged_fit_is_marked_in_tables_figures_and_findings(comparison)
 
 def test_a_failed_model_is_reported_and_the_rest_stands(comparison, tmp_path):
     failed = changed(comparison, "forest", lambda values: values * np.nan, problems=("the fit failed",))
-    write_comparison_report(replace(failed, failures=["forest: out of memory"]), tmp_path / "report.html")
+    write_page(comparison_page(replace(failed, failures=["forest: out of memory"])), tmp_path / "report.html")
     page = text_of(tmp_path / "report.html")
     assert "forest (failed folds)" in page
     assert "Failed: forest: out of memory" in page
