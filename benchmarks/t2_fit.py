@@ -14,8 +14,8 @@ from scipy.optimize import curve_fit
 from bayes_petro.io.load import load_study
 from bayes_petro.t2.bins import BinOptions, read_t2
 from bayes_petro.t2.least_squares import _descend
-from bayes_petro.t2.loading import join_nmr_files
 from bayes_petro.t2.mixture import fit_mixtures, parameter_bounds
+from bayes_petro.t2.nmr_wells import join_nmr_files
 from bayes_petro.t2.synthesis.samples import choose_inputs, join_logs
 
 STARTS = 50

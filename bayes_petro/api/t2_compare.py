@@ -17,7 +17,7 @@ from bayes_petro.io.writers.out_paths import check_folder
 from bayes_petro.model.spec import check_choice, names
 from bayes_petro.report.page.html import write_page
 from bayes_petro.t2.bins import BinOptions, read_t2
-from bayes_petro.t2.loading import join_nmr_files, nmr_wells
+from bayes_petro.t2.nmr_wells import join_nmr_files, nmr_wells
 from bayes_petro.t2.synthesis.comparison import MODELS, SPLITS, score_models
 from bayes_petro.t2.synthesis.model import T2Model
 from bayes_petro.t2.synthesis.model_file import save_t2_model

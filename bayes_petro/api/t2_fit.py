@@ -18,8 +18,8 @@ from bayes_petro.t2.bins import BinOptions, read_t2
 from bayes_petro.t2.calibration import calibrate_to_core
 from bayes_petro.t2.derived_curves import Cutoffs, derived_curves
 from bayes_petro.t2.fit_results import draw_fits, fit_summary, mixture_curves
-from bayes_petro.t2.loading import join_nmr_files, nmr_wells
 from bayes_petro.t2.mixture import Mixtures, fit_mixtures
+from bayes_petro.t2.nmr_wells import join_nmr_files, nmr_wells
 from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well

@@ -8,7 +8,7 @@ from bayes_petro.apply.input_wells import InputWells, ModelInputs
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.io.load import Data
 from bayes_petro.t2.derived_curves import Cutoffs
-from bayes_petro.t2.loading import join_nmr_files
+from bayes_petro.t2.nmr_wells import join_nmr_files
 from bayes_petro.t2.synthesis.curves import synthetic_curves
 from bayes_petro.t2.synthesis.model import T2Model
 from bayes_petro.t2.synthesis.model_file import load_t2_model

@@ -11,7 +11,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.load import load_study, load_wells
 from bayes_petro.io.writers.curves import write_curves
 from bayes_petro.t2.bins import BinOptions, read_t2
-from bayes_petro.t2.loading import load_t2_study
+from bayes_petro.t2.nmr_wells import load_t2_study
 
 TIMES = 0.5 * 2.0 ** np.arange(10)
 

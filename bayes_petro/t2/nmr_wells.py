@@ -1,4 +1,4 @@
-"""Join the files of one well. NMR is usually delivered in a file of its own, beside the other logs."""
+"""The wells with NMR, which is usually delivered in a file of its own and is joined to the other logs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
