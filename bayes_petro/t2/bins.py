@@ -12,7 +12,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.units import canonical_unit, choose_unit
-from bayes_petro.wells.well import Curve, Note, Well
+from bayes_petro.wells.well import GUESSED_UNIT, Curve, Note, Well
 
 FEWEST_BINS, MOST_BINS = 8, 128
 
@@ -27,6 +27,7 @@ _TIMED = re.compile(
     re.I,
 )
 _NUMBERED = re.compile(_STEM + r"(?P<number>\d+(?:\.\d+)?)[)\]]?", re.I)
+_SUFFIXED = re.compile(_STEM + r"(?P<number>\d+)[)\]]?(?P<suffix>[\s_-]*[a-z]\w*)", re.I)
 _EDGE = r"\d*\.?\d+"
 _SPAN = re.compile(rf"(?P<stem>.*?)(?P<low>{_EDGE}) *(?:ms)? *(?:-|_|to) *(?P<high>{_EDGE})[ _(]*ms\)?", re.I)
 _WITH_UNIT = re.compile(r"\s*[(\[](%|pu|p\.u\.|v/v)[)\]]$", re.I)
@@ -151,6 +152,9 @@ def _families(curves: Collection[Curve]) -> list[_Family]:
         elif found := _NUMBERED.fullmatch(name):
             timed = canonical_unit(curve.unit) == "ms" and not found["stem"]  # the heading "4 ms"
             members[squeeze(found["stem"]), timed].append((float(found["number"]), curve))
+        elif found := _SUFFIXED.fullmatch(name):
+            stem = f"{squeeze(found['stem'])}#{squeeze(found['suffix'])}"
+            members[stem, False].append((float(found["number"]), curve))
     for (stem, timed), pairs in members.items():
         numbers, ordered = zip(*sorted(pairs, key=lambda pair: pair[0]), strict=True)
         families.append(_Family(stem, list(ordered), np.array(numbers), timed))
@@ -166,6 +170,8 @@ def _candidates(well: Well, prefix: str | None) -> list[_Family]:
         ]
         families = named or begun
     enough = [family for family in families if len(family.numbers) >= FEWEST_BINS]
+    # Beside plain bins, those with a suffix are more likely their errors or flags.
+    enough = [family for family in enough if family.timed or "#" not in family.stem] or enough
     return enough or ([] if prefix is None else sorted(families, key=lambda family: len(family.numbers))[-1:])
 
 
@@ -259,4 +265,4 @@ def _unit(
         return unit, []
     reason = f"are labelled {said}" if said else "have no porosity unit"
     text = f"The bins {reason}; their sum, typically {np.median(totals):.3g}, is read as {unit}."
-    return unit, [Note("warning", well.name, f"{text} If that is wrong, give --bin-unit.")]
+    return unit, [Note("warning", well.name, f"{text} If that is wrong, give --bin-unit.", GUESSED_UNIT)]

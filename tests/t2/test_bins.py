@@ -88,3 +88,20 @@ def test_a_unit_read_from_the_values_is_announced(scale, label, unit):
 def test_refusals_name_the_file_and_the_cause(well, options, message):
     with pytest.raises(InputError, match=f"w.las.*{message}"):
         read_t2(well, options)
+
+
+@pytest.mark.parametrize("pattern", ["Q{}B", "T2_{:02d}_MRIL", "BIN[{}]_RT", "P{}_R2X"])
+def test_bins_with_a_suffix(pattern):
+    np.testing.assert_array_equal(read_t2(well_with(numbered(pattern)), RANGE).amplitudes, BINS)
+
+
+def test_two_sets_that_differ_in_their_suffix_are_not_mixed():
+    well = well_with(numbered("Q{}A") + numbered("Q{}B"), np.hstack([BINS, 2 * BINS]))
+    with pytest.raises(InputError, match="Q1A to Q12A; Q1B to Q12B"):
+        read_t2(well, BinOptions("Q", RANGE.t2_range))
+    np.testing.assert_array_equal(read_t2(well, BinOptions("Q1B", RANGE.t2_range)).amplitudes, 2 * BINS)
+
+
+def test_plain_bins_go_before_those_with_a_suffix():
+    well = well_with(numbered("P{}") + numbered("P{}_ERR"), np.hstack([BINS, BINS / 9]))
+    np.testing.assert_array_equal(read_t2(well, RANGE).amplitudes, BINS)
