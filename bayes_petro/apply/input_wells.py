@@ -15,6 +15,7 @@ from bayes_petro.execution.jobs import Failure
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.names import well_key
+from bayes_petro.wells.neutron import for_model
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.units import canonical_unit
 from bayes_petro.wells.well import Note, Well
@@ -206,6 +207,7 @@ class InputWells:
 
 def input_readings(well: Well, names: Sequence[str], units: Sequence[str], notes: list[Note]) -> np.ndarray:
     """(n, d) logs, NaN where missing or impossible. Other units are refused, and unknown ones noted."""
+    well, units = for_model(well, names, units, notes)
     logs = well.log_matrix(names)
     for name, wanted, readings in zip(names, units, logs.T, strict=True):
         found = well.curve(name).unit

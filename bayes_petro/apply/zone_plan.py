@@ -40,7 +40,7 @@ def plan_zones(logged: InputWell, tops: Sequence[Top], *, along_hole: bool) -> Z
     depth, first = np.unique(well.depth[order], return_index=True)
     rows, unit = order[first], "ft" if well.depth_unit in ("ft", "in", "0.1 in") else "m"
     flag, bounds = logged.flag[rows], sample_bounds(depth)
-    zones = zones_between(tops, depth[-1])
+    zones = zones_between(tops, np.fmax(depth[-1], well.stated_base))
     overlaps = [overlap(zone, *bounds) for zone in zones]
     if not any(len(each.upper) for each in overlaps):
         spans = [

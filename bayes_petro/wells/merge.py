@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayes_petro.wells.mnemonics import ALIASES
+from bayes_petro.wells.neutron import on_matrix
 from bayes_petro.wells.sampling import depth_step, sample_at
 from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Curve, Note, Well
@@ -28,19 +30,20 @@ def merge_logs(parts: Sequence[Well], notes: list[Note]) -> Well:
     curves: dict[str, Curve] = {}
     for part in parts:
         for name, curve in part.curves.items():
-            values = sample_at(part.depth, curve.values, depth)
-            first = curves.get(name)
-            if first is None:
-                curves[name] = replace(curve, values=values)
-            elif (first.unit, first.values.shape) != (curve.unit, values.shape):
-                curves[f"{name} ({part.origin})"] = replace(curve, values=values)
-            else:
-                curves[name] = replace(first, values=np.where(np.isnan(first.values), values, first.values))
+            curve = replace(curve, values=sample_at(part.depth, curve.values, depth))
+            if name not in curves:
+                curves[name] = curve
+            elif filled := fill_gaps(curves[name], curve, "an earlier file", part.name, notes):
+                curves[name] = filled
                 text = (
                     f'{name} is also in {part.origin} ("{curve.source}"), which only fills the gaps of '
                     "earlier files."
                 )
                 notes.append(Note("info", part.name, text))
+            else:
+                curves[f"{name} ({part.origin})"] = curve
+                text = f"{name} in {part.origin} has another unit or scale than earlier, and is not spliced."
+                notes.append(Note("warning" if name in ALIASES else "info", part.name, text))
     return replace(
         parts[0],
         depth=depth,
@@ -52,4 +55,23 @@ def merge_logs(parts: Sequence[Well], notes: list[Note]) -> Well:
         core_columns=tuple(name for part in parts for name in part.core_columns),
         unusable={name: why for part in parts for name, why in part.unusable.items() if name not in curves},
         dropped=tuple(rows for part in parts for rows in part.dropped),
+        header=tuple(item for part in parts for item in part.header),
+        stated_base=np.fmax.reduce([part.stated_base for part in parts]),
+    )
+
+
+def fill_gaps(first: Curve, other: Curve, place: str, well: str, notes: list[Note]) -> Curve | None:
+    """`first`, from `place`, with the readings of `other` where it has none; None if they are unalike."""
+    if (first.unit, first.values.shape) != (other.unit, other.values.shape):
+        return None
+    gaps = np.isnan(first.values)
+    if not (gaps & np.isfinite(other.values)).any():
+        return first
+    if gaps.all():
+        return replace(first, values=other.values, matrix=other.matrix)
+    alike = on_matrix(other, first.matrix, place, well, notes)
+    if alike is None:
+        return None
+    return replace(
+        first, values=np.where(gaps, alike.values, first.values), matrix=first.matrix or alike.matrix
     )

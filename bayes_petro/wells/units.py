@@ -17,8 +17,8 @@ _SPELLINGS = {
     "in": 'in inch inches "',
     "0.1 in": "01in 1in/10 in/10 01inch",
     "us/ft": "us/ft us/f usec/ft usec/f uspf usft-1 microsec/ft microsecond/ft microseconds/ft us/foot usf",
-    "us/m": "us/m usec/m uspm usm-1 microsec/m microsecond/m microseconds/m",
-    "g/cm3": "g/cm3 g/cc g/c3 gm/cc gr/cc gcc gcm3 gcm-3 g/ml gm/cm3 gr/cm3 g/c grams/cc g/cm sg",
+    "us/m": "us/m usec/m uspm usm-1 мкс/м microsec/m microsecond/m microseconds/m",
+    "g/cm3": "g/cm3 g/cc g/c3 gm/cc gr/cc gcc gcm3 gcm-3 g/ml gm/cm3 gr/cm3 g/c grams/cc g/cm sg г/см3",  # noqa: RUF001
     "kg/m3": "kg/m3 k/m3 k/m kgm3 kgm-3 kg/m",
     "v/v": "v/v frac fraction fractional dec decimal decp v/vdecimal m3/m3 ft3/ft3 cfcf cf/cf vol/vol fr vv",
     "%": "% pu percent percentage pct perc pc %bv %vb %vol vol% %bybulkvolume lpu spu dpu %v/v",
@@ -31,14 +31,15 @@ _SPELLINGS = {
     "m2": "m2",
     "um2": "um2 мкм2 10-12m2 x10-12m2 1e-12m2",
     "1e-3 um2": "10-3um2 x10-3um2 1e-3um2 10-3мкм2 10-15m2 x10-15m2 1e-15m2",
-    "ohm.m": "ohmm ohm-m ohm/m ohms ohm ohmmeter ohmmetre ohm-meter ohmm2/m ohmsm",
+    "ohm.m": "ohmm ohm-m ohm/m ohms ohm ohmmeter ohmmetre ohm-meter ohmm2/m ohmsm ohmmeters "
+    "ohm-meters ohmmetres ohm-metre ohm-metres ohmsmeter ohms-m ohmxm omm омм",
     "mS/m": "ms/m mmho/m mmho mmhos mmhos/m",
-    "gAPI": "gapi api apiunits api-gr",
+    "gAPI": "gapi api apiunits api-gr apiunit apiu apigr aapi gapiunits",
     "cps": "cps c/s counts cpm",
-    "uR/h": "ur/h ur/hr mkr/h",
-    "mV": "mv millivolt millivolts",
+    "uR/h": "ur/h ur/hr mkr/h мкр/ч",
+    "mV": "mv millivolt millivolts mvolt mvolts мв",
     "V": "v volt volts",
-    "b/e": "b/e barn/e barns/e b/elec barns/electron",
+    "b/e": "b/e barn/e barns/e b/elec barns/electron barn barns b/el b/electron barn/electron",
     "ms": "ms msec",
     "": "unitless none unknown - -- na n/a null nounit dimensionless unit units ?",
 }
@@ -51,10 +52,23 @@ METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1 in
 def canonical_unit(text: str) -> str | None:
     """Our spelling of a unit; "" for none; None if it is not one that we know."""
     plain = unicodedata.normalize("NFKC", text).lower()
+    plain = re.sub(r"^\s*\.1", "0.1", plain)  # the dots go below
     for symbol, letters in {"μ": "u", "ω": "ohm", "−": "-", "×": "x"}.items():  # noqa: RUF001
         plain = plain.replace(symbol, letters)
     plain = re.sub(r"[\s._^*·⋅()\[\]]", "", plain)
     return _CANONICAL.get(plain) if plain else ""
+
+
+# Units that no standard log has: temperature, angle, pressure, force, mud weight, time, and rates.
+_FOREIGN = re.compile(
+    r"(deg|°).*|[km]?pa|psi[ag]?|bar|k?lb[fs]?|k?n|ppg|ppm|k?hz|rpm|db|m?sec|[un]?s|min|h"
+    r"|.*/(s|sec|min|h|hr|gal|bbl)"
+)
+
+
+def is_foreign_unit(text: str) -> bool:
+    """Whether a unit that is not some log's own is known to be another quantity's, rather than unknown."""
+    return bool(canonical_unit(text) or _FOREIGN.fullmatch(text.strip().lower()))
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
+from bayes_petro.io.formats.log_index import by_depth
 from bayes_petro.io.formats.sheet import Column, Sheet, check_shape, numbered, read_text
 from bayes_petro.io.formats.tables import stack_arrays
 from bayes_petro.io.formats.typed_numbers import parse_columns
+from bayes_petro.wells.header import is_kept_parameter
+from bayes_petro.wells.well import HeaderItem
 
 _IDENTITY = {"WELL": "well", "WBN": "wellbore", "FLD": "field", "COMP": "operator", "SRVC": "serviceCompany"}
 
@@ -27,7 +30,7 @@ def read_json_log(path: Path) -> list[Sheet]:
             f'{path} is not in the JSON Well Log Format, a list of logs that each have "curves" with names '
             'and "data" rows. Save other tables as CSV.'
         )
-    return [_sheet(path, log) for log in logs]
+    return by_depth(path, [_sheet(path, log) for log in logs])
 
 
 def _is_log(log: Any) -> bool:
@@ -64,4 +67,32 @@ def _sheet(path: Path, log: dict[str, Any]) -> Sheet:
     items = log.get("header") or {}
     identity = {item: str(items[key]) for item, key in _IDENTITY.items() if items.get(key)}
     well = identity.get("WBN") or identity.get("WELL", "")
-    return Sheet(str(path), tuple(columns), lines, True, well, path.stem, identity)
+    return Sheet(str(path), tuple(columns), lines, True, well, path.stem, identity, header=_header(items))
+
+
+def _header(items: dict[str, Any]) -> tuple[HeaderItem, ...]:
+    """The parameters that we use, from plain keys or from a table of "objects" under "attributes"."""
+    found: list[tuple[str, Any, Any, Any]] = []
+    for key, value in items.items():
+        if isinstance(value, str | int | float):
+            is_elevation = key == "elevation"  # the format gives it in m
+            found.append(("ELEV", "m", value, "Elevation") if is_elevation else (key, "", value, ""))
+        elif _is_table(value):
+            attributes = [str(attribute).lower() for attribute in value["attributes"]]
+            for name, cells in value["objects"].items():
+                row = dict(zip(attributes, cells if isinstance(cells, list) else (), strict=False))
+                description = row.get("description") or row.get("long-name")
+                found.append((name, row.get("unit"), row.get("value", row.get("values")), description))
+    return tuple(
+        HeaderItem("parameter", name.upper(), str(unit or ""), str(value), str(description or ""))
+        for name, unit, value, description in found
+        if value is not None and is_kept_parameter(name, str(description))
+    )
+
+
+def _is_table(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and isinstance(value.get("attributes"), list)
+        and isinstance(value.get("objects"), dict)
+    )

@@ -4,122 +4,90 @@ lasio reads the header. The data section is parsed here, because lasio slides th
 into the next one and reads -1.#IND as -1.
 """
 
-import io
-import logging
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bayes_petro.errors import InputError
+from bayes_petro.io.formats.las_header import Header, Section, applying_to, data_sets, number_in
+from bayes_petro.io.formats.log_index import by_depth
 from bayes_petro.io.formats.sheet import Column, Sheet, check_shape, numbered, read_text
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, parse_columns, without_nulls
+from bayes_petro.wells.header import INDEX_ITEMS
 from bayes_petro.wells.well import Note
 
-_DATA_TITLE = re.compile(r"~\s*(A|LOG_DATA)", re.IGNORECASE)
-_HEADER_TITLES = {"V": "~Version", "W": "~Well", "C": "~Curve"}
 _DELIMITERS = {"COMMA": ",", "TAB": "\t"}
-_INDEX_ITEMS = ("STRT", "STOP", "STEP")
+_RANGE = ("STRT", "STOP", "NULL")
+_MANY_ROWS = 100
+_DATE = r"(?:\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}|\d\d? [A-Za-z]{3,9} \d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})(?!\S)"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:[AP]M|Z|UTC|GMT|[+-]\d\d:\d\d))?(?!\S)"
+# Ways to part a row with spaces in a date or a time: the two as a cell each, or as one.
+_DATED_CELLS = (
+    re.compile(rf"{_DATE}|{_TIME}|\S+"),
+    re.compile(rf"{_DATE} +{_TIME}|{_TIME} +{_DATE}|\S+"),
+)
 
 
 def read_las(path: Path) -> list[Sheet]:
-    text = "\n" + read_text(path)
-    marks = list(re.finditer(r"\n[ \t]*(~[^\n]*)", text))
-    ends = [mark.start() for mark in marks[1:]] + [len(text)]
-    sections = list(zip(marks, ends, strict=False))
-    data = [
-        (mark, end)
-        for mark, end in sections
-        if _DATA_TITLE.match(mark[1]) and _has_rows(text, mark.end(), end)
-    ]
-    las, well_text = _read_header(
-        path, [(m[1], text[m.end() : end]) for m, end in sections if not _DATA_TITLE.match(m[1])]
-    )
-    if not data:
-        raise InputError(f"{path} has no data rows under ~A. Export the log again, with its data.")
-    if len(data) > 1:
-        raise InputError(f"{path} has {len(data)} data sections. Save each in a LAS file of its own.")
-    mark, end = data[0]
+    sheets = [_sheet(path, header, data) for header, data in data_sets(path, read_text(path))]
+    of_well: dict[str, list[Sheet]] = {}
+    for sheet in by_depth(path, sheets):
+        of_well.setdefault(sheet.well, []).append(sheet)
+    return [sheet for same in of_well.values() for sheet in (_with_range(path, same), *same[1:])]
+
+
+def _sheet(path: Path, header: Header, data: Section) -> Sheet:
     notes: list[Note] = []
-    names = [curve.original_mnemonic.strip() or "UNNAMED" for curve in las.curves]
+    names = [curve.original_mnemonic.strip() or "UNNAMED" for curve in header.curves]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         notes.append(
             _warning(path, f"{', '.join(repeated)} is there more than once; kept as {repeated[0]}:1, :2")
         )
     headings = [
-        Column(header, name, curve.unit.strip(), np.empty(0), str(curve.descr))
-        for header, name, curve in zip(numbered(names), names, las.curves, strict=True)
+        Column(numbered_name, name, curve.unit.strip(), np.empty(0), str(curve.descr))
+        for numbered_name, name, curve in zip(numbered(names), names, header.curves, strict=True)
     ]
-    first_line = text.count("\n", 0, mark.end()) + 1
-    cells, lines = _read_rows(path, text[mark.end() + 1 : end], first_line, len(names), las.version, notes)
-    columns = _apply_nulls(path, parse_columns(headings, cells, lines), las.well, notes)
-    _check_range(path, columns[0].values, las.well, notes)
-    identity = _identity(las.well, well_text)
-    units = {name: las.well[name].unit for name in _INDEX_ITEMS if name in las.well}
-    well = identity.get("WBN") or identity.get("WELL") or identity.get("UWI", "")
-    return [Sheet(str(path), tuple(columns), lines, True, well, path.stem, identity, units, tuple(notes))]
-
-
-def _has_rows(text: str, start: int, end: int) -> bool:
-    return re.compile(r"\n[ \t]*[^#\s]").search(text, start, end) is not None
+    cells, lines = _cells(path, data, len(names), header.version, notes)
+    stated = {item.mnemonic: item for item in reversed(header.items) if item.section == "well"}
+    null = stated["NULL"].value if "NULL" in stated else ""
+    columns = _apply_nulls(path, parse_columns(headings, cells, lines), null, notes)
+    identity = {
+        item.mnemonic: item.value
+        for item in header.items
+        if item.section == "well" and item.value and item.mnemonic not in (*INDEX_ITEMS, "NULL")
+    }
+    return Sheet(
+        str(path),
+        tuple(columns),
+        lines,
+        is_log=True,
+        well=identity.get("WBN") or identity.get("WELL") or identity.get("UWI", ""),
+        title=path.stem,
+        identity=identity,
+        header_depth_units={name: stated[name].unit for name in INDEX_ITEMS if name in stated},
+        notes=tuple(notes),
+        header=applying_to(header.items, columns[0].values),
+    )
 
 
 def _warning(path: Path, text: str) -> Note:
     return Note("warning", "", f"{path.name}: {text}.")
 
 
-def _read_header(path: Path, sections: list[tuple[str, str]]) -> tuple[Any, str]:
-    import lasio
-
-    logging.getLogger("lasio").setLevel(logging.ERROR)
-    bodies: dict[str, str] = {}
-    for title, body in sections:
-        word = (title[1:].upper().split() or [""])[0]
-        is_las3_extra = re.search("_(DEFINITION|DATA|PARAMETER)", word)
-        letter = "C" if word.startswith("LOG_DEFINITION") else "" if is_las3_extra else word[:1]
-        bodies.setdefault(letter, body)
-    if not bodies.get("C", "").strip():
-        raise InputError(f"{path} has no ~Curve section, so it is not a LAS well log. Export it as LAS 2.0.")
-    check_shape(path, 0, bodies["C"].count("\n"))
-    header = "".join(f"{title}{bodies.get(letter, '')}\n" for letter, title in _HEADER_TITLES.items())
-    try:
-        las = lasio.read(
-            io.StringIO(header), ignore_data=True, ignore_header_errors=True, mnemonic_case="preserve"
-        )
-    except (KeyError, ValueError, IndexError, lasio.exceptions.LASHeaderError) as error:
-        raise InputError(f"{path}: the header cannot be read ({error}). Export the log as LAS 2.0.") from None
-    if not len(las.curves):
-        raise InputError(f"{path} lists no curves under ~Curve. Export the log again.")
-    las.version.mnemonic_transforms = las.well.mnemonic_transforms = True  # look items up in any case
-    return las, bodies.get("W", "")
-
-
-def _identity(items: Any, written: str) -> dict[str, str]:
-    identity = {}
-    for item in items:
-        name, value = item.original_mnemonic.upper(), str(item.value).strip()
-        if not isinstance(item.value, str):  # lasio makes a number of a name such as 007 or 1.10
-            line = re.search(rf"(?im)^\s*{re.escape(name)}\s*\.\S*(.*)$", written)
-            parts = [part.strip() for part in line[1].split(":")] if line else []
-            value = next((p for p in parts if pd.to_numeric(p, errors="coerce") == item.value), value)
-        if value and name not in (*_INDEX_ITEMS, "NULL"):
-            identity[name] = value
-    return identity
-
-
-def _read_rows(
-    path: Path, body: str, first_line: int, width: int, version: Any, notes: list[Note]
+def _cells(
+    path: Path, data: Section, width: int, version: dict[str, str], notes: list[Note]
 ) -> tuple[list[pd.Series], np.ndarray]:
-    """Each curve's cells and each row's line number."""
-    check_shape(path, body.count("\n"), 1)
-    stripped = [line.strip(" ") for line in body.split("\n")]
+    """Each curve's cells, and the line on which each depth starts."""
+    check_shape(path, data.body.count("\n") - 1, 1)
+    stripped = [line.strip(" ") for line in data.body.split("\n")]
     kept = [i for i, line in enumerate(stripped) if line and line[0] != "#" and not line.isspace()]
-    rows, lines = [stripped[i] for i in kept], np.array(kept) + first_line
-    delimiter = _DELIMITERS.get(str(version["DLM"].value).upper()) if "DLM" in version else None
+    rows, lines = [stripped[i] for i in kept], np.array(kept) + data.line
+    delimiter = _DELIMITERS.get(version.get("DLM", ""))
     if delimiter is None and width > 1 and len(rows[0].split()) != width and rows[0].count(",") == width - 1:
         delimiter = ","
     try:
@@ -129,13 +97,18 @@ def _read_rows(
     except ValueError:
         pass  # text, wrapping or a fault: look row by row
     tokens = [_tokens(row, delimiter) for row in rows]
-    wrapped = "WRAP" in version and str(version["WRAP"].value).upper().startswith("Y")
+    if delimiter is None and max(map(len, tokens)) > width:
+        tokens = _with_dates(rows, tokens, width)
+    wrapped = version.get("WRAP", "").startswith("Y")
     if any(len(row) != width for row in tokens):
         tokens = [row if len(row) == width else _separate(row) for row in tokens]
         if run_on := [line for line, row in zip(lines, tokens, strict=True) if _RUN_ON in row]:
             notes.append(
                 _warning(path, f"numbers run together on {len(run_on)} lines from {run_on[0]}; read as null")
             )
+        if stripped[-1] and not wrapped and len(tokens[-1]) < width == len(tokens[0]):
+            notes.append(_warning(path, f"the file breaks off within line {lines[-1]}, which is left out"))
+            tokens[-1] = ["nan"] * width
         tokens, lines = _unwrap(path, tokens, lines, width, wrapped)
     return [_numbers(column) for column in zip(*tokens, strict=True)], lines
 
@@ -145,6 +118,13 @@ def _tokens(row: str, delimiter: str | None) -> list[str]:
         pattern = r'"[^"]*"|\S+' if delimiter is None else rf'(?:^|{delimiter}) *("[^"]*"|[^{delimiter}]*)'
         return [token.strip('"') for token in re.findall(pattern, row)]
     return row.split(delimiter)
+
+
+def _with_dates(rows: list[str], tokens: list[list[str]], width: int) -> list[list[str]]:
+    """The rows parted so that a date or time with spaces is one cell, if that gives the longest `width`."""
+    longest, _ = max(zip(rows, tokens, strict=True), key=lambda pair: len(pair[1]))
+    cell = next((cell for cell in _DATED_CELLS if len(cell.findall(longest)) == width), None)
+    return [cell.findall(row) for row in rows] if cell else tokens
 
 
 _RUN_ON = " "
@@ -197,14 +177,16 @@ def _numbers(cells: tuple[str, ...]) -> pd.Series:
         return pd.Series(cells, dtype="str").str.replace(r"^(-?\d*),(\d+)$", r"\1.\g<2>0000", regex=True)
 
 
-def _apply_nulls(path: Path, columns: list[Column], well: Any, notes: list[Note]) -> list[Column]:
-    written = str(well["NULL"].value).replace(",", ".") if "NULL" in well else ""
-    number = pd.to_numeric(written, errors="coerce")
-    declared = [written if np.isnan(number) else float(number)] if written else []
+def _apply_nulls(path: Path, columns: list[Column], null: str, notes: list[Note]) -> list[Column]:
+    declared = [null if np.isnan(number_in(null)) else number_in(null)] if null else []
     cleaned, undeclared, not_numbers = [], [], []
     for i, column in enumerate(columns):
-        if i or declared != [0.0]:  # a depth of zero is a depth
-            column, _ = without_nulls(column, declared)
+        written = column.values
+        column, _ = without_nulls(column, declared)
+        if i == 0:
+            column = replace(
+                column, values=np.where(_in_step(written, column.values), written, column.values)
+            )
         column, count = without_nulls(column, USUAL_NULLS)
         if count:
             undeclared.append(column.header)
@@ -224,15 +206,39 @@ def _apply_nulls(path: Path, columns: list[Column], well: Any, notes: list[Note]
     return cleaned
 
 
-def _check_range(path: Path, index: np.ndarray, well: Any, notes: list[Note]) -> None:
+def _in_step(written: np.ndarray, index: np.ndarray) -> np.ndarray:
+    """(n,) True where a depth follows on from a neighbour, and so is a depth even if it equals the null."""
+    steps = np.abs(np.diff(index[np.isfinite(index)]))
+    reach = 2 * np.median(steps) if len(steps) else np.inf
+    above, below = np.r_[np.nan, index[:-1]], np.r_[index[1:], np.nan]
+    is_between = (above - written) * (written - below) > 0
+    return is_between | (np.fmin(np.abs(written - above), np.abs(written - below)) <= reach)
+
+
+def _with_range(path: Path, sheets: Sequence[Sheet]) -> Sheet:
+    """The first of a well's sheets, with a note if their depths are not those from STRT to STOP."""
+    first = sheets[0]
+    stated = {
+        item.mnemonic: number_in(item.value) for item in reversed(first.header) if item.mnemonic in _RANGE
+    }
+    start, stop, null = (stated.get(name, np.nan) for name in _RANGE)
+    alike = [sheet.columns[0].values for sheet in sheets if sheet.columns[0].unit == first.columns[0].unit]
+    index = np.concatenate(alike)
     index = index[np.isfinite(index)]
-    if len(index) < 2 or "STRT" not in well or "STOP" not in well:
-        return
-    start, stop = (pd.to_numeric(well[name].value, errors="coerce") for name in ("STRT", "STOP"))
-    slack = 1.5 * abs(index[1] - index[0])
-    starts_elsewhere = min(abs(start - index[0]), abs(start - index[-1])) > slack
-    if starts_elsewhere or min(abs(stop - index[-1]), abs(stop - index[0])) > slack:
-        text = f"the header says {start:g} to {stop:g}, but the data run from {index[0]:g} to {index[-1]:g}"
-        # Files cut short often keep their STOP; a wrong STRT hints at depths that were changed.
-        note = _warning(path, f"{text}; the data's depths are used")
-        notes.append(note if starts_elsewhere else replace(note, level="info"))
+    if len(index) < 2 or np.isnan(start + stop) or stop in (null, *USUAL_NULLS):
+        return first
+    step, top, base = abs(index[1] - index[0]), index.min(), index.max()
+    slack = 1.5 * step
+    off_start, off_stop = (np.abs(end - np.r_[top, base, index[[0, -1]]]).min() for end in (start, stop))
+    if max(off_start, off_stop) <= slack:
+        return first
+    text = f"the header says {start:g} to {stop:g}, but the data run from {index[0]:g} to {index[-1]:g}"
+    is_cut = off_start <= slack and stop > base
+    outcome = (
+        "it may be cut short, and the rest counts as unlogged" if is_cut else "the data's depths are used"
+    )
+    note = _warning(path, f"{text}; {outcome}")
+    # A wrong STRT hints at depths that were changed. A few rows that are missing at the top shorten no zone.
+    if not is_cut and off_start <= slack and off_stop < _MANY_ROWS * step:
+        note = replace(note, level="info")
+    return replace(first, notes=(*first.notes, note), stated_base=stop if is_cut else np.nan)

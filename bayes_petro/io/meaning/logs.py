@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.formats.sheet import Column, Sheet, listed, numbered
+from bayes_petro.io.formats.log_index import (
+    could_be_measured_depth,
+    depth_curve,
+    has_vertical_index,
+    measured_depth,
+)
+from bayes_petro.io.formats.sheet import Column, Sheet, numbered
 from bayes_petro.io.formats.typed_numbers import unexplained
 from bayes_petro.io.meaning.columns import (
     Reading,
@@ -15,16 +21,15 @@ from bayes_petro.io.meaning.columns import (
     numbers,
     short,
     stated_depth_unit,
-    to_standard,
 )
+from bayes_petro.io.meaning.standard_logs import choose_standard, standard_curve
 from bayes_petro.wells.core_columns import depth_kind
-from bayes_petro.wells.mnemonics import ALIASES, alias_rank
+from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.sampling import depth_step
-from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
+from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Curve, Well
 
 _HALF_FOOT = 0.1524  # m, the step of most wireline logs
-_OTHER_GR_UNITS = ("cps", "uR/h")  # their factor to API units depends on the tool
 
 
 def log_depths(sheet: Sheet, reading: Reading, *, need_unit: bool) -> tuple[Sheet, np.ndarray, str]:
@@ -53,6 +58,10 @@ def log_depths(sheet: Sheet, reading: Reading, *, need_unit: bool) -> tuple[Shee
             f"{short(sheet.origin)} has depths that repeat or turn back; plugs take a depth's first reading."
         )
     rest = tuple(other for other in sheet.columns if not any(other is taken for taken in used))
+    if column is not sheet.columns[0]:
+        sheet = replace(sheet, stated_base=np.nan)  # the header's range is that of the index
+        if sheet.is_log and has_vertical_index(sheet) and depth_kind(rest[0].header):
+            rest = (replace(rest[0], name="TVD"), *rest[1:])  # a DEPT that is described as vertical
     return replace(sheet, columns=rest).drop(~known, "no depth"), depth[known], unit
 
 
@@ -60,23 +69,31 @@ def _index(sheet: Sheet, reading: Reading) -> Column | None:
     if named := reading.curves.get("depth"):
         return sheet.named(named)
     if not sheet.is_log:
+        sheet = replace(sheet, columns=tuple(filter(could_be_measured_depth, sheet.columns)))
         garbled = (
             c
             for c in sheet.columns
             if depth_kind(c.header) == "plain" and unexplained(c.words(), lab_codes=False).any()
         )
         return depth_column(sheet, "log", "plain", "core", "top") or next(garbled, None)
-    first = sheet.columns[0]
-    units = (first.unit, *sheet.header_depth_units.values())
-    if depth_kind(first.header) or any(
-        canonical_unit(unit) in METRES for unit in units if "TIM" not in first.name.upper()
-    ):
-        return first
-    other = depth_column(sheet, "log", "plain", "core")
-    raise InputError(
-        f'{sheet.origin} is indexed by "{first.header}", which is not a depth. Export it against depth, or '
-        f'name the depth curve in a study file: curves = {{ depth = "{other.header if other else "DEPT"}" }}.'
-    )
+    first, column = sheet.columns[0], measured_depth(sheet)
+    if column is None and has_vertical_index(sheet):
+        raise InputError(
+            f'{sheet.origin} is indexed by "{first.header}", a vertical depth, and has no curve of measured '
+            "depth, which core and tops are in. Export it against measured depth. If the two are equal in "
+            f'this well, say so in a study file: curves = {{ depth = "{first.header}" }}.'
+        )
+    if column is None:
+        hint = other.header if (other := depth_curve(sheet)) else "DEPT"
+        raise InputError(
+            f'{sheet.origin} is indexed by "{first.header}", which is not a depth. Export it against depth, '
+            f'or name the depth curve in a study file: curves = {{ depth = "{hint}" }}.'
+        )
+    if column is not first:
+        reading.tell(
+            f'{short(sheet.origin)} is indexed by vertical depth; the depths are those of "{column.header}".'
+        )
+    return column
 
 
 def _depth_unit(sheet: Sheet, column: Column, reading: Reading, need_unit: bool) -> str:
@@ -90,18 +107,20 @@ def _depth_unit(sheet: Sheet, column: Column, reading: Reading, need_unit: bool)
         raise InputError(
             f"{sheet.origin}: the depth units disagree "
             f"({', '.join(f'{item} in {u}' for item, u in said.items())}). "
-            'Correct the header, or say which is right in a study file: units = { log_depth = "m" }.'
+            "Correct the header, or say which is right in a study file: "
+            f'units = {{ log_depth = "{[*said.values()][-1]}" }}.'
         )
     if said:
         return next(iter(said.values()))
     if abs(depth_step(column.values) - _HALF_FOOT) < 5e-4:
-        reading.tell(
-            f'"{column.header}" in {short(sheet.origin)} states no unit; its step of 0.1524 shows metres.'
+        reading.guess(
+            f'"{column.header}" in {short(sheet.origin)} states no unit; its step of 0.1524 shows metres.',
+            sure=True,
         )
     elif need_unit or sheet.is_log:
         raise ask_depth_unit(sheet, column, "log_depth")
     else:
-        reading.warn(
+        reading.guess(
             f'"{column.header}" in {short(sheet.origin)} states no unit and is read as metres. If it is in '
             f'feet, head it "{column.name} (ft)".'
         )
@@ -113,16 +132,16 @@ def read_logs(
 ) -> Well:
     """A well with the sheet's curves, but for the headers in `skip`."""
     columns = [column for column in sheet.columns if column.header not in skip]
-    chosen = _choose_standard(sheet, columns, reading)
+    chosen = choose_standard(sheet, columns, reading)
     curves, unusable = {}, {}
-    for name, column in chosen.items():
-        values = numbers(sheet, column)
+    for name, rivals in chosen.items():
+        numbers(sheet, rivals[0])  # text among a standard log's numbers is a fault of the whole file
         try:
-            curves[name] = _standard_curve(sheet, column, values, name, unit, reading)
+            curves[name] = standard_curve(sheet, rivals, name, unit, reading)
         except InputError as error:  # it matters only to a run that needs this curve
             unusable[name] = str(error)
             reading.warn(f"{name} is left out. {error}")
-    others = [c for c in columns if not any(c is taken for taken in chosen.values())]
+    others = [c for c in columns if not any(c is rivals[0] for rivals in chosen.values())]
     for key, column in zip(numbered([column.name for column in others]), others, strict=True):
         key = column.header if column.header.startswith(f"{column.name}:") else key
         key = f"{key} (other)" if key in chosen else key
@@ -154,75 +173,10 @@ def read_logs(
         origin=origin,
         unusable=unusable,
         dropped=sheet.dropped,
+        header=sheet.header,
+        stated_base=sheet.stated_base * METRES[unit],
     )
 
 
 def _is_resistivity(column: Column) -> bool:
-    return not column.unit and (alias_rank(column.name) or ("",))[0] in ("RT", "RMED", "RXO")
-
-
-def _choose_standard(sheet: Sheet, columns: list[Column], reading: Reading) -> dict[str, Column]:
-    """Each standard log's column: the first by alias order among those with half the rows of the fullest."""
-    chosen = {
-        name: column
-        for name, header in reading.curves.items()
-        if name != "depth" and (column := sheet.find(header))
-    }
-    candidates: dict[str, list[tuple[int, int, Column]]] = {}
-    for column in columns:
-        found = alias_rank(column.name)
-        if (
-            found
-            and found[0] not in reading.curves
-            and _could_be(column, found[0])
-            and all(column is not c for c in chosen.values())
-        ):
-            candidates.setdefault(found[0], []).append(
-                (found[1], int(np.isfinite(column.values).sum()), column)
-            )
-    for name, rivals in candidates.items():
-        fullest = max(rows for _, rows, _ in rivals)
-        best = min((rival for rival in rivals if 2 * rival[1] >= fullest), key=lambda rival: rival[0])
-        chosen[name] = best[2]
-        others = [rival for rival in rivals if rival is not best and rival[1]]
-        if others:
-            is_tie = any(
-                rank == best[0] and not np.array_equal(c.values, best[2].values, equal_nan=True)
-                for rank, _, c in others
-            )
-            (reading.warn if is_tie else reading.tell)(
-                f'{name} is "{best[2].header}" in {short(sheet.origin)}, rather than '
-                f"{listed([c for *_, c in others])}. "
-                f'A study file can choose: curves = {{ {name} = "..." }}.'
-            )
-    return {name: chosen[name] for name in (*ALIASES, *chosen) if name in chosen}
-
-
-def _could_be(column: Column, name: str) -> bool:
-    """False where the unit shows another quantity, as for a neutron log in counts."""
-    unit = canonical_unit(column.unit)
-    is_text = column.text is not None and not column.has_numbers() and column.name.upper() != name
-    fits = not unit or unit in QUANTITIES[name].factors or (name == "GR" and unit in _OTHER_GR_UNITS)
-    return column.values.ndim == 1 and not is_text and (fits or column.name.upper() == name)
-
-
-def _standard_curve(
-    sheet: Sheet, column: Column, values: np.ndarray, name: str, depth_unit: str, reading: Reading
-) -> Curve:
-    quantity = QUANTITIES.get(name)
-    if quantity is None or (
-        name == "GR" and canonical_unit(column.unit) in _OTHER_GR_UNITS and name not in reading.units
-    ):
-        return Curve(values, canonical_unit(column.unit) or column.unit, column.header, column.description)
-    if name == "TVD" and not column.unit:
-        column = replace(column, unit=depth_unit)
-    values = to_standard(sheet, column, values, name, reading)
-    low, high = quantity.possible
-    impossible = (values < low) | (values > high)
-    if impossible.any():
-        (reading.warn if impossible.sum() > 0.05 * np.isfinite(values).sum() else reading.tell)(
-            f'{impossible.sum()} values of "{column.header}" in {short(sheet.origin)} (first on line '
-            f"{sheet.lines[np.argmax(impossible)]}) are outside {low:g} to {high:g} {quantity.unit}; read "
-            "as missing."
-        )
-    return Curve(np.where(impossible, np.nan, values), quantity.unit, column.header, column.description)
+    return not column.unit and standard_name(column.name) in ("RT", "RMED", "RXO")

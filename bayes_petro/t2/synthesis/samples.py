@@ -12,6 +12,7 @@ from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
 from bayes_petro.targets import POROSITY
 from bayes_petro.wells.default_inputs import covering_logs, shared_logs
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.neutron import with_matrix
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well
 
@@ -43,7 +44,8 @@ def choose_inputs(logged: Logged, names: Sequence[str]) -> tuple[str, ...]:
 def join_logs(logged: Logged, inputs: tuple[str, ...], notes: list[Note]) -> tuple[T2Samples, pd.DataFrame]:
     """The depths with a distribution and every input; and each well's rows, by the reason for their fate."""
     first_well, first = logged[0]
-    units = tuple(first_well.curve(name).unit for name in inputs)
+    wells = [well for well, _ in logged]
+    units = tuple(with_matrix(first_well.curve(name).unit, wells, name) for name in inputs)
     parts, account = [], []
     for well, log in logged:
         logs = input_readings(well, inputs, units, notes)
