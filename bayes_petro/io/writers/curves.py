@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from anyascii import anyascii
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers.atomic import atomic_path
 from bayes_petro.io.writers.csv_file import write_csv
+from bayes_petro.wells.header import POSITION_ITEMS
 from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Well
 
@@ -22,6 +24,7 @@ _DEPTH_DIGITS = 12
 _MOST_DECIMALS = 20
 _ROWS_AT_A_TIME = 32_768
 _COLUMN_WIDTH = 11
+_END = "\r\n"  # LAS 2.0 asks for these line ends, and for ASCII
 _TIME_OF_DAY = re.compile(
     r"(?:^|T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?: ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d))?", re.IGNORECASE
 )
@@ -37,13 +40,6 @@ _REQUIRED_ITEMS = {
     "SRVC": "Service company",
     "DATE": "Log date",
     "UWI": "Unique well identifier",
-}
-_OPTIONAL_ITEMS = {
-    "API": "API number",
-    "PROV": "Province",
-    "CNTY": "County",
-    "STAT": "State",
-    "LIC": "Licence",
 }
 
 
@@ -98,8 +94,8 @@ def _write_las(path: Path, well: Well, curves: Sequence[OutputCurve], provenance
             rows = slice(first, first + _ROWS_AT_A_TIME)
             columns = [depth[rows], *(rounded(curve.values[rows], DIGITS) for curve in curves)]
             lines = pc.binary_join_element_wise(*map(_cells, columns), " ")
-            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
-            file.write(b"\n")
+            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), _END)[0].as_buffer())
+            file.write(_END.encode())
 
 
 def rounded(values: np.ndarray, digits: int) -> np.ndarray:
@@ -125,10 +121,6 @@ def _cells(values: np.ndarray) -> pa.Array:
 def _header(
     well: Well, depth: np.ndarray, unit: str, curves: Sequence[OutputCurve], provenance: Mapping[str, str]
 ) -> str:
-    identity = {key.upper(): value for key, value in well.identity.items()} | {"WELL": well.name}
-    # A colon would end the value, so the time of day goes.
-    identity["DATE"] = _TIME_OF_DAY.sub("", identity.get("DATE", "")).replace(":", "-")
-    items = _REQUIRED_ITEMS | {key: label for key, label in _OPTIONAL_ITEMS.items() if identity.get(key)}
     lines = [
         "~Version",
         _item("VERS", "", "2.0", "CWLS log ASCII standard, version 2.0"),
@@ -138,15 +130,42 @@ def _header(
         _item("STOP", unit, _number(depth[-1]), "Last depth"),
         _item("STEP", unit, _number(_step(depth)), "Step, or 0 if it varies"),
         _item("NULL", "", _number(NULL), "Null value"),
-        *(_item(key, "", identity.get(key, ""), label) for key, label in items.items()),
+        *_identity(well),
         "~Curve",
         _item("DEPT", unit, "", "Depth"),
         *(_item(curve.name, curve.unit, "", curve.description) for curve in curves),
     ]
+    if position := _position(well):
+        lines += ["~Parameter", *position]
+    if well.name not in (well.identity.get("WELL", well.name), well.identity.get("WBN")):
+        provenance = {**provenance, "Name in this run": well.name}
     if provenance:
         lines.append("~Other")
         lines += [_one_line(f"{label}: {text}").lstrip("~# ") for label, text in provenance.items()]
-    return "\n".join([*lines, "~ASCII", ""])
+    return _END.join([*lines, "~ASCII", ""])
+
+
+def _identity(well: Well) -> list[str]:
+    """The items that LAS 2.0 requires, and all others that the input has under ~Well."""
+    values = dict.fromkeys(_REQUIRED_ITEMS, "") | {"WELL": well.name} | well.identity
+    # A colon would end the value, so the time of day goes.
+    values["DATE"] = _TIME_OF_DAY.sub("", values["DATE"]).replace(":", "-")
+    written = {item.mnemonic: item for item in reversed(well.header) if item.section == "well"}
+    lines = []
+    for key, value in values.items():
+        unit, label = (written[key].unit, written[key].description) if key in written else ("", "")
+        lines.append(_item(key, unit, value, _REQUIRED_ITEMS.get(key, label)))
+    return lines
+
+
+def _position(well: Well) -> list[str]:
+    """The elevations and coordinates among the input's parameters."""
+    items = {
+        item.mnemonic: _item(item.mnemonic, item.unit, item.value, item.description)
+        for item in reversed(well.header)
+        if item.section == "parameter" and item.mnemonic in POSITION_ITEMS and item.value
+    }
+    return list(reversed(items.values()))
 
 
 def _step(depth: np.ndarray) -> float:
@@ -167,7 +186,7 @@ def _number(value: float) -> str:
 
 def _item(mnemonic: str, unit: str, value: str, description: str) -> str:
     """A header line. The first dot, the next space and a colon part its fields, so none may hold its own."""
-    mnemonic = re.sub(r"[^\w\[\]-]", "_", mnemonic)
+    mnemonic = re.sub(r"[^\w\[\]-]", "_", anyascii(mnemonic))
     unit = re.sub(r"[\s:]", "", _one_line(unit)).strip(".")
     value, description = (
         re.sub(r"\.{2,}", ".", _one_line(text)).replace(":", ";") for text in (value, description)
@@ -176,4 +195,5 @@ def _item(mnemonic: str, unit: str, value: str, description: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    plain = anyascii(" ".join(text.split()))
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in plain).split())

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import lascheck
 import lasio
 import numpy as np
@@ -5,6 +8,7 @@ import pandas as pd
 import pytest
 
 from bayes_petro.errors import InputError
+from bayes_petro.io.load import load_wells
 from bayes_petro.io.writers.curves import OutputCurve, write_curves
 from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Well
@@ -86,3 +90,22 @@ def test_refusals_leave_no_file(tmp_path, name, depth, message):
     with pytest.raises(InputError, match=message):
         written(tmp_path / name, well_on(depth))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("name", "plain"), [("Brønn 12-Å", "Bronn 12-A"), ("7-Дубовая", "7-Dubovaya")])
+def test_las_is_ascii_and_keeps_the_input_s_identity_under_another_label(las, tmp_path, name, plain):
+    items = (
+        f"WELL. {name} : Well\nUWI. 0012 :\nLATI.DEG 58.4 : Latitude\n~P\nEKB.M 25.5 : Kelly\nBHT.DEGC 90 :"
+    )
+    (well,) = load_wells(las("\n".join(f"{depth} 40 2.3" for depth in REGULAR), well=items)).wells
+    path = written(tmp_path / "a.las", replace(well, name="Nord"), {"Inputs": "DT (µs/ft)"})
+    assert re.fullmatch(rb"([ -~]*\r\n)+", path.read_bytes())
+    assert lascheck.read(str(path)).get_non_conformities() == []
+    found = lasio.read(path)
+    assert (found.well["WELL"].value, found.well["UWI"].value) == (plain, "0012")
+    position = (found.well["LATI"], *found.params)
+    assert [(item.mnemonic, item.unit, item.value) for item in position] == [
+        ("LATI", "DEG", 58.4),
+        ("EKB", "M", 25.5),
+    ]
+    assert found.other == "Inputs: DT (us/ft)\nName in this run: Nord"
