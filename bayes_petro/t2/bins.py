@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import POROSITY
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.units import canonical_unit, choose_unit
 from bayes_petro.wells.well import GUESSED_UNIT, Curve, Note, Well
 
 FEWEST_BINS, MOST_BINS = 8, 128
 
-_POROSITY = TARGETS["porosity"]
 _MILLISECONDS = {"us": 1e-3, "ms": 1.0, "msec": 1.0, "s": 1e3, "sec": 1e3}
 # The 2 of "T2" belongs to the stem. A LAS mnemonic cannot hold a dot, hence 0p5ms.
 _STEM = r"(?P<stem>.*?T2\D*?|.*?)"
@@ -117,7 +116,7 @@ def read_t2(well: Well, options: BinOptions) -> T2Log:
     notes.insert(0, Note("info", well.name, found))
     if partial := int((present.any(axis=1) & ~complete).sum()):
         notes.append(Note("warning", well.name, f"{partial:,} depths lack some bins and are taken as null."))
-    if unit and (excess := amplitudes.sum(axis=1) * _POROSITY.factors[unit] > 1).any():
+    if unit and (excess := amplitudes.sum(axis=1) * POROSITY.factors[unit] > 1).any():
         amplitudes[excess] = np.nan
         text = f"At {excess.sum():,} depths the bins sum to over 100% porosity; they are taken as null."
         notes.append(Note("warning", well.name, text))
@@ -249,16 +248,16 @@ def _unit(
 ) -> tuple[str, list[Note]]:
     if options.unit is not None:
         unit = canonical_unit(options.unit)
-        if unit not in _POROSITY.factors:
+        if unit not in POROSITY.factors:
             raise InputError(f"--bin-unit {options.unit} is not a porosity unit. Give pu or v/v.")
         return unit, []
-    declared = {canonical_unit(curve.unit) for curve in family.curves} & set(_POROSITY.factors)
+    declared = {canonical_unit(curve.unit) for curve in family.curves} & set(POROSITY.factors)
     if len(declared) > 1:
         raise InputError(
             f"{place}: some bins are in percent and some in v/v. Convert them, or give --bin-unit."
         )
     said, totals = str(declared.pop()) if declared else "", totals[totals > 0]
-    unit = choose_unit(_POROSITY, said, totals)
+    unit = choose_unit(POROSITY, said, totals)
     if unit is None:
         return "", []
     if unit == said:
