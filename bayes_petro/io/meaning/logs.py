@@ -144,6 +144,8 @@ def read_logs(
     others = [c for c in columns if not any(c is rivals[0] for rivals in chosen.values())]
     for key, column in zip(numbered([column.name for column in others]), others, strict=True):
         key = column.header if column.header.startswith(f"{column.name}:") else key
+        if key.upper() in unusable:
+            continue  # it lost to the curve that is left out, and would be found in its place
         key = f"{key} (other)" if key in chosen else key
         if (
             column.text is not None

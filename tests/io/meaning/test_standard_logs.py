@@ -45,6 +45,11 @@ def test_a_curve_of_another_quantity_is_never_the_log(well_of, name, impostor, t
         well_of({impostor: 60}).curve(name)
 
 
+def test_an_impostor_does_not_stand_in_for_a_log_that_is_left_out(well_of):
+    with pytest.raises(InputError, match="do not settle it"):
+        well_of({"DT.US/F : Shear": 200, "DTCO.": 170}).curve("DT")
+
+
 def test_an_unknown_unit_passes_only_if_the_values_or_the_user_settle_it(well_of, write):
     well = well_of({"RHOB.GRAMMES": 2.3, "ILD.KOHMM": 5})
     assert well.curves["RHOB"].values[0] == 2.3
