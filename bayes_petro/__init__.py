@@ -6,6 +6,10 @@ The names below are the public API. Each is imported when first used, so that th
 from importlib import import_module
 from typing import Any
 
+from bayes_petro.caches import move_unwritable_caches
+
+move_unwritable_caches()
+
 _HOMES = {
     "compare": "api.compare",
     "fit": "api.fit",

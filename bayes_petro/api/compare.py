@@ -9,18 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.errors import InputError
+from bayes_petro.errors import Failure, InputError
 from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
 from bayes_petro.evaluation.comparison import Comparison
 from bayes_petro.execution.checkpoints import Checkpoints
-from bayes_petro.execution.jobs import Failure, Progress, Runner
+from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import fingerprint, run_record
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.io.load import Data
-from bayes_petro.io.writers.atomic import atomic_path, refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
-from bayes_petro.io.writers.out_paths import check_folder
+from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.spec import Options
 from bayes_petro.model.training_data import training_data
 from bayes_petro.targets import POROSITY
@@ -37,6 +36,7 @@ def compare(
     test: str | Sequence[str] = (),
     baselines: bool = True,
     out: str | os.PathLike | None = None,
+    force: bool = False,
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
@@ -54,19 +54,18 @@ def compare(
     chosen = settings.settings(list(plugs), plans[0].plugs.inputs)
     record = run_record(chosen | {"test": wells, "baselines": baselines}, study.files)
 
-    checkpoints = None
+    outputs, checkpoints = None, None
     if out is not None:
-        out = Path(out)
-        refuse_overwriting([out / name for name in _FILES], study.files)
-        check_folder(out)
-        out.mkdir(parents=True, exist_ok=True)
+        outputs = Outputs("compare", out, _FILES, study.files, force=force)
         arrays = [
             v
             for plan in plans
             for v in [*vars(plan.plugs).values(), plan.porosity]
             if isinstance(v, np.ndarray)
         ]
-        checkpoints = Checkpoints(out / ".unfinished", fingerprint(record["settings"], arrays), FoldResult)
+        checkpoints = Checkpoints(
+            outputs.folder / ".unfinished", fingerprint(record["settings"], arrays), FoldResult
+        )
 
     every = [job for plan in plans for job in plan.jobs()]
     with Runner(jobs, dask, progress) as runner:
@@ -84,8 +83,9 @@ def compare(
     comparison = Comparison(
         study, targets, record, warnings, failures, checkpoints.reused if checkpoints else 0
     )
-    if out is not None and checkpoints is not None:
-        _write(comparison, out)
+    if outputs and checkpoints:
+        with outputs.writing() as scratch:
+            _write(comparison, scratch)
         if not failures:
             checkpoints.clear()
     return comparison
@@ -129,6 +129,5 @@ def _write(comparison: Comparison, out: Path) -> None:
 
     for name in TABLES:
         write_csv(comparison.table(name), out / f"{name}.csv")
-    with atomic_path(out / "run.json") as scratch:
-        scratch.write_text(json.dumps(comparison.record, indent=2) + "\n")
+    (out / "run.json").write_text(json.dumps(comparison.record, indent=2) + "\n")
     write_page(comparison_page(comparison), out / "report.html")

@@ -1,10 +1,10 @@
 """The synthetic example that ships with the package."""
 
+import shutil
 from importlib import resources
 from pathlib import Path
 
-from bayes_petro.errors import InputError
-from bayes_petro.io.writers.atomic import atomic_path
+from bayes_petro.io.writers.outputs import Outputs
 
 
 def example_study() -> Path:
@@ -12,16 +12,11 @@ def example_study() -> Path:
     return Path(str(resources.files("bayes_petro_example") / "study.toml"))
 
 
-def write_example(folder: str | Path) -> Path:
-    """Copy the example into `folder`, and return the copy's study file. No edited file is replaced."""
-    folder, study = Path(folder), example_study()
-    contents = {
-        folder / file.name: file.read_bytes() for file in sorted(study.parent.iterdir()) if file.is_file()
-    }
-    for path, content in contents.items():
-        if path.exists() and path.read_bytes() != content:
-            raise InputError(f"{path} exists and differs from the example's. Choose a new or empty folder.")
-    for path, content in contents.items():
-        with atomic_path(path) as scratch:
-            scratch.write_bytes(content)
-    return folder / study.name
+def write_example(folder: str | Path, *, force: bool = False) -> Path:
+    """Copy the example into `folder`, and return the copy's study file."""
+    study = example_study()
+    files = [file for file in study.parent.iterdir() if file.is_file()]
+    with Outputs("example", folder, [], files, force=force).writing() as scratch:
+        for file in files:
+            shutil.copyfile(file, scratch / file.name)
+    return Path(folder, study.name)

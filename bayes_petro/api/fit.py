@@ -1,7 +1,7 @@
 """Fit the model that `compare` scores as `gp` to all cored wells."""
 
 import os
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,10 @@ from bayes_petro.execution.provenance import run_record
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp, sample
 from bayes_petro.io.load import Data
-from bayes_petro.io.writers.atomic import refuse_overwriting
-from bayes_petro.io.writers.out_paths import check_model_file
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
-from bayes_petro.model.model_file import save_model
+from bayes_petro.model.model_file import model_output, save_model
 from bayes_petro.model.realisations import residual_coupling
 from bayes_petro.model.spec import Options, Sampling
 from bayes_petro.model.training_data import training_data
@@ -27,6 +25,7 @@ def fit(
     data: Data,
     *,
     out: str | os.PathLike | None = None,
+    force: bool = False,
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
@@ -40,8 +39,7 @@ def fit(
     settings = Options.of(**options)
     study, plugs = training_data(data, settings)
     if out is not None:
-        refuse_overwriting([Path(out)], study.files)
-        check_model_file(Path(out))
+        model_output(Path(out), study.files, force)
     specs, sampling, inputs = settings.specs, settings.sampling, next(iter(plugs.values())).inputs
     for each in plugs.values():
         check_training(specs[0], each, sampling)
@@ -65,11 +63,11 @@ def fit(
         "account": {
             target: study.account(target, each.inputs).to_dict("records") for target, each in plugs.items()
         },
-        "notes": [{"level": note.level, "text": str(note)} for note in study.notes],
+        "notes": [asdict(note) for note in study.notes],
     }
     model = FieldModel(fits, coupling, record)
     if out is not None:
-        save_model(model, Path(out))
+        save_model(model, Path(out), force=force)
     return model
 
 

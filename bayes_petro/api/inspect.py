@@ -6,7 +6,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.load import Data, study_of
 from bayes_petro.model.spec import names
 from bayes_petro.report.inspection import Inspection
-from bayes_petro.wells.well import Note
+from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
 
 
 def inspect(
@@ -15,6 +15,7 @@ def inspect(
     """Read the data as `compare` and `fit` would. Logs without core, and core without logs, are shown too."""
     study = study_of(data, detection_limit)
     notes, chosen = study.notes, study.resolve_inputs(names(inputs)) if inputs else ()
+    notes = tuple(note for note in notes if not (chosen and note.kind == DEFAULT_INPUTS_NOTE))
     if not chosen and study.targets():
         try:
             chosen = study.default_inputs()

@@ -6,12 +6,13 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.load import load_study
-from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
+from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.report.matching import shift_table, write_matching_report
+from bayes_petro.wells.marks import held_well
 
 
-def match(study_file: str | Path, *, out: str | Path | None = None) -> pd.DataFrame:
+def match(study_file: str | Path, *, out: str | Path | None = None, force: bool = False) -> pd.DataFrame:
     """The shift of each core run. With `out`, shifts.csv, matching.html and figures/ are written there."""
     study = load_study(study_file)
     shifts = shift_table(study)
@@ -21,8 +22,11 @@ def match(study_file: str | Path, *, out: str | Path | None = None) -> pd.DataFr
             "depth, or set match = true in it for core that stands beside the logs."
         )
     if out is not None:
-        table, page = Path(out) / "shifts.csv", Path(out) / "matching.html"
-        refuse_overwriting([table, page], study.files)
-        write_csv(shifts, table)
-        write_matching_report(study, page)
+        wells = [held_well(study.well(name), study.files) for name in shifts["well"].unique()]
+        outputs = Outputs(
+            "match", out, ["shifts.csv", "matching.html"], study.files, force=force, wells=wells
+        )
+        with outputs.writing() as scratch:
+            write_csv(shifts, scratch / "shifts.csv")
+            write_matching_report(study, scratch / "matching.html")
     return shifts

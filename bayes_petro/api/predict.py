@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from bayes_petro.apply.batches import check_at_least
+from bayes_petro.apply.batches import check_at_least, in_batches
 from bayes_petro.apply.curve_files import Destination
+from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
-from bayes_petro.apply.target_curves import model_header, target_curves
+from bayes_petro.apply.target_curves import curve_predictor, model_header, within_limit
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress
@@ -31,6 +32,7 @@ def predict(
     draws: int | Literal["all"] | None = None,
     format: str | None = None,
     keep_curves: bool = True,
+    force: bool = False,
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
@@ -60,10 +62,18 @@ def predict(
         header = model_header(model, model_files)
         if realisations:
             header["Realisations"] = f"{realisations} joint draws, seed {seed}"
-        destination = Destination(Path(out), format, wells, header, "predicted")
+        destination = Destination(
+            "predict",
+            Path(out),
+            wells,
+            header,
+            guesses=training_guesses(model.notes),
+            ending="predicted",
+            file_format=format,
+            force=force,
+        )
     run = partial(runner_for, jobs=jobs, dask=dask, progress=progress)
-    predicted = target_curves(
-        model, wells, destination, run, realisations=realisations, seed=seed, draws=draws
-    )
-    found = gather(predicted, wells, destination, keep_curves)
+    predictor = curve_predictor(model, wells, run, realisations=realisations, seed=seed, draws=draws)
+    batches = in_batches(within_limit(wells, realisations), 8 + len(model.fits) * realisations)
+    found = gather(batches, predictor, wells, destination, keep_curves)
     return replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))

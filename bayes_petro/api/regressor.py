@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from bayes_petro.execution.threads import one_thread
@@ -32,7 +33,7 @@ class GPRegressor(RegressorMixin, BaseEstimator):
         paper: bool = False,
         priors: Mapping[str, tuple[float, float]] | None = None,
         solver: Any = "auto",
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | np.random.Generator | None = 0,
     ) -> None:
         self.kernel, self.method, self.paper = kernel, method, paper
         self.priors, self.solver, self.random_state = priors, solver, random_state
@@ -48,7 +49,7 @@ class GPRegressor(RegressorMixin, BaseEstimator):
             paper=self.paper,
             priors=self.priors,
             solver=self.solver,
-            seed=self.random_state or 0,
+            seed=_seed(self.random_state),
         )
         samples = _samples(logs, wells, depth, "training")
         plugs = Plugs(
@@ -72,6 +73,15 @@ class GPRegressor(RegressorMixin, BaseEstimator):
             self.gp_, _samples(validate_data(self, X, dtype=float, reset=False), wells, depth, "new")
         )
         return (mean, sd) if return_std else mean
+
+
+def _seed(random_state: Any) -> int:
+    """As in scikit-learn, a generator gives a new seed at each fit, and None takes NumPy's global one."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def _samples(logs: np.ndarray, wells: Any, depth: Any, unnamed: str) -> Samples:

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from bayes_petro.apply.guessed_units import guesses
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.io.load import Data, study_of
-from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
-from bayes_petro.io.writers.out_paths import check_folder
+from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.spec import check_choice, names
 from bayes_petro.report.page.html import write_page
 from bayes_petro.t2.bins import BinOptions, read_t2
@@ -24,6 +24,8 @@ from bayes_petro.t2.synthesis.model_file import save_t2_model
 from bayes_petro.t2.synthesis.report import findings, t2_page
 from bayes_petro.t2.synthesis.samples import choose_inputs, join_logs
 from bayes_petro.wells.well import Note
+
+_FILES = ("scores.csv", "model.nc", "report.html")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ def compare_t2(
     splits: str | Sequence[str] | None = None,
     models: str | Sequence[str] | None = None,
     seed: int = 0,
+    force: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> T2Comparison:
@@ -63,11 +66,8 @@ def compare_t2(
         check_choice("model", name, MODELS)
     if not 0 <= seed < 2**32:  # all that scikit-learn takes
         raise InputError(f"--seed is {seed}. Give from 0 to {2**32 - 1}.")
-    study, files = join_nmr_files(study_of(logs), bins), []
-    if out is not None:
-        check_folder(Path(out))
-        files = [Path(out, name) for name in ("scores.csv", "model.nc", "report.html")]
-        refuse_overwriting(files, study.files)
+    study = join_nmr_files(study_of(logs), bins)
+    outputs = None if out is None else Outputs("t2 compare", out, _FILES, study.files, force=force)
     logged = [(well, read_t2(well, bins)) for well in nmr_wells(study, bins)]
     notes = [*study.notes, *(note for _, log in logged for note in log.notes)]
     samples, account = join_logs(logged, choose_inputs(logged, names(inputs)), notes)
@@ -76,8 +76,12 @@ def compare_t2(
 
     with Runner(jobs, progress=progress) as runner:
         model, scores, held_out = score_models(samples, models, splits, seed, runner)
-    if files:
-        write_csv(scores, files[0])
-        save_t2_model(model, files[1], run_record({"bins": bins, "seed": seed}, study.files))
-        write_page(t2_page(samples, held_out, scores, model, account, notes), files[2])
+    model = replace(model, guesses=tuple(guesses(notes)))
+    if outputs:
+        with outputs.writing() as scratch:
+            table, model_file, page = (scratch / name for name in _FILES)
+            write_csv(scores, table)
+            save_t2_model(model, model_file, run_record({"bins": bins, "seed": seed}, study.files))
+            write_page(t2_page(samples, held_out, scores, model, account, notes), page)
+    files = [outputs.folder / name for name in _FILES] if outputs else []
     return T2Comparison(scores, findings(scores), model, account, notes, files)

@@ -1,10 +1,13 @@
 """Synthetic T2 logs for wells without NMR."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from bayes_petro.apply.curve_files import Destination, provenance
-from bayes_petro.apply.input_wells import InputWells, ModelInputs
+from bayes_petro.apply.batches import in_batches
+from bayes_petro.apply.curve_files import Destination, WellCurves, provenance
+from bayes_petro.apply.guessed_units import guess_curves, training_guesses
+from bayes_petro.apply.input_wells import InputWell, InputWells, ModelInputs
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.io.load import Data
 from bayes_petro.t2.derived_curves import Cutoffs
@@ -23,6 +26,7 @@ def predict_t2(
     well: str | None = None,
     format: str | None = None,
     keep_curves: bool = True,
+    force: bool = False,
     model_path: str | os.PathLike | None = None,
 ) -> Predictions:
     """As `predict`, with the `model` of a `compare_t2` result or its file. `model_path` also names a file."""
@@ -34,6 +38,22 @@ def predict_t2(
         "Synthetic": "not measured, but predicted from the inputs",
         "Training wells": ", ".join(fitted.wells),
     }
-    destination = None if out is None else Destination(Path(out), format, wells, header, "t2")
-    predicted = ((each, synthetic_curves(fitted, each, cutoffs)) for each in wells)
-    return gather(predicted, wells, destination, keep_curves)
+    destination, guessed = None, training_guesses(fitted.guesses)
+    wells.notes += guessed
+    if out is not None:
+        destination = Destination(
+            "t2 predict",
+            Path(out),
+            wells,
+            header,
+            guesses=guessed,
+            ending="t2",
+            file_format=format,
+            force=force,
+        )
+
+    def synthesise(batch: list[InputWell]) -> Iterator[WellCurves]:
+        for each in batch:
+            yield each, synthetic_curves(fitted, each, cutoffs) + guess_curves(guessed, len(each.flag))
+
+    return gather(in_batches(wells, 8), synthesise, wells, destination, keep_curves)

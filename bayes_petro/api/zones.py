@@ -1,6 +1,7 @@
 """Each zone's averages and totals, with their intervals."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,9 @@ from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.apply.zone_table import fitness_notes, net_cutoffs, zone_table
 from bayes_petro.apply.zone_tops import ZoneTops
-from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure, Progress
+from bayes_petro.errors import Failure, InputError
+from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data
-from bayes_petro.io.writers.atomic import refuse_overwriting
-from bayes_petro.io.writers.csv_file import write_csv
-from bayes_petro.io.writers.curves import DIGITS, rounded
-from bayes_petro.io.writers.out_paths import check_folder
 from bayes_petro.wells.well import Note
 
 FEWEST_REALISATIONS, MOST_REALISATIONS = 20, 100_000
@@ -49,12 +46,14 @@ def zones(
     out: str | os.PathLike | None = None,
     *,
     tops_unit: str | None = None,
+    tops_columns: Mapping[str, str | int] | None = None,
     tvd: str | None = None,
     along_hole: bool = False,
     well: str | None = None,
     new: bool = False,
     realisations: int = ZONE_REALISATIONS,
     seed: int = 0,
+    force: bool = False,
     jobs: int | None = None,
     dask: str | None = None,
     progress: Progress | None = None,
@@ -66,6 +65,7 @@ def zones(
         model: a fitted model, or its file.
         tops: a table of WELL, ZONE and TOP, in `tops_unit` if it states none. By default, the study file's.
         out: a .csv file for the table.
+        tops_columns: the header, or the position from 1, of any of the tops' well, zone, top and base.
         cutoffs: the least that is net, in each target's unit, as `porosity_cutoff=0.08`.
         tvd: the curve of true vertical depth; by default any named TVD. `along_hole` uses none.
         well, new: as for `predict`.
@@ -83,22 +83,21 @@ def zones(
         raise InputError("--tvd and --along-hole contradict each other. Give one of them.")
     model, others = open_model(model)
     net = net_cutoffs(model, cutoffs)
-    picks = ZoneTops(None if tops is None else Path(tops), tops_unit)
+    picks = ZoneTops(None if tops is None else Path(tops), tops_unit, tops_columns)
     wells = wells_for(model, logs, well=well, new=new, others=others + picks.files, tvd=tvd)
-    if out is not None:
-        refuse_overwriting([Path(out)], wells.inputs)
-        check_folder(Path(out).parent)
-        if Path(out).suffix.lower() != ".csv" or Path(out).is_dir():
-            raise InputError(
-                f"Cannot write the zone table to {out}. Give --out a file name that ends in .csv."
-            )
-
-    run = partial(runner_for, jobs=jobs, dask=dask, progress=progress)
+    if out is not None and Path(out).suffix.lower() != ".csv":
+        raise InputError(f"Cannot write the zone table to {out}. Give --out a file name that ends in .csv.")
     table = zone_table(
-        model, wells, picks, net, along_hole=along_hole, count=realisations, seed=seed, runner_for=run
+        model,
+        wells,
+        picks,
+        net,
+        along_hole=along_hole,
+        count=realisations,
+        seed=seed,
+        runner_for=partial(runner_for, jobs=jobs, dask=dask, progress=progress),
+        out=None if out is None else Path(out),
+        force=force,
     )
-    if out is not None:
-        figures = table.select_dtypes(float).drop(columns=["top", "base"])
-        write_csv(table.assign(**{n: rounded(v.to_numpy(), DIGITS) for n, v in figures.items()}), Path(out))
     notes = (*model_notes(model), *fitness_notes(model), *wells.notes)
     return ZoneSummary(table, core_basis(model), notes, tuple(wells.failures))

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from bayes_petro.apply.input_wells import InputWell
-from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure
+from bayes_petro.errors import Failure, InputError
 
 _VALUES_IN_A_BATCH = 16_000_000
 

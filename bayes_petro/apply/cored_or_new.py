@@ -1,10 +1,9 @@
 """Whether a well to predict is one of the training wells, and so is tied to its core.
 
-A wrong tie narrows the intervals around another well's core. So a name alone is enough only where the logs
-cannot be compared, and then only if someone chose it.
+A wrong tie narrows the intervals around another well's core. So a name is never enough: the logs must agree
+with the training well's at its plugs.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,25 +12,16 @@ import numpy as np
 from bayes_petro.apply.input_wells import CoreUse
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.transforms import model_logs
-from bayes_petro.wells.names import match_well, squeeze
+from bayes_petro.wells.names import match_well
 from bayes_petro.wells.sampling import sample_at
 
-_PLACEHOLDER = re.compile(
-    r"(WELL|WELLNAME|WELLBORE|NAME|UNKNOWN|UNNAMED|UNTITLED|NONE|NULL|NA|NAN|TBD|DEFAULT|TEST|DATA|LOGS?|"
-    r"ANYWELL|NEWWELL|X+|0*|(SHEET|TABLE|TABELLE|FEUIL|BLAD|HOJA)\d*)"
-)
 _LEAST_PLUGS = 5
 # Logs differ from those at the plugs by these shares of their own scatter. Unrelated logs give about 1.4.
 _SAME_LOGS, _OTHER_LOGS = 0.1, 0.5
 
 
-def choose_core(
-    model: FieldModel, names: Sequence[str], depth: np.ndarray, logs: np.ndarray, *, chosen_name: bool
-) -> CoreUse:
-    """Whose core serves a well with depths (n,) in m and logs (n, d), which goes by any of `names`.
-
-    `chosen_name` is False where the first name is only that of the well's file.
-    """
+def choose_core(model: FieldModel, names: Sequence[str], depth: np.ndarray, logs: np.ndarray) -> CoreUse:
+    """Whose core serves a well with depths (n,) in m and logs (n, d), which goes by any of `names`."""
     training = dict.fromkeys(name for fitted in model.chosen.values() for name in fitted.design.wells)
     match = next(filter(None, (match_well(name, training) for name in names if name)), None)
     misfits = _misfits(model, depth, logs)
@@ -44,11 +34,12 @@ def choose_core(
             )
         return CoreUse()
     despite = f"Treated as new, although it has the name of training well {match}"
-    if match not in misfits and (not chosen_name or _PLACEHOLDER.fullmatch(squeeze(match))):
+    if match not in misfits:
         return CoreUse(
-            doubt=f"{despite}: any well could have that name, and it has no logs at that well's plugs."
+            doubt=f"{despite}: it has no logs at that well's plugs, so nothing shows that it is that well. "
+            "If it is, give logs that reach the core, and check the depths and their unit in both."
         )
-    if misfits.get(match, 0.0) > _OTHER_LOGS:
+    if misfits[match] > _OTHER_LOGS:
         return CoreUse(
             doubt=f"{despite}: its logs at the plugs' depths are not those that the model was fitted to. "
             "If it is that well, check the depths and their unit, or fit again with these logs."
@@ -73,6 +64,10 @@ def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str
             replace(design.plugs, logs=sample_at(depth, logs, design.plugs.depth)), design.spec
         )
         for group, span in design.rows.spans.items():
+            if np.isnan(design.plugs.depth[span]).all():
+                if _has_rows(logs, design.plugs.logs[span]):
+                    misfits[design.wells[group]] = 0.0
+                continue
             both = np.isfinite(found[span]).all(axis=1)
             if both.sum() >= min(_LEAST_PLUGS, len(both)):
                 theirs, ours = known[span][both], found[span][both]
@@ -80,3 +75,10 @@ def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str
                 scatter = np.maximum(scatter, 0.05 * design.log_scaler.spread)
                 misfits[design.wells[group]] = float(np.median(np.median(np.abs(ours - theirs), 0) / scatter))
     return misfits
+
+
+def _has_rows(logs: np.ndarray, at_plugs: np.ndarray) -> bool:
+    """Plugs without depths can be found only by their very readings."""
+    candidates = logs[np.isin(logs[:, 0], at_plugs[:, 0])]
+    shared = set(map(tuple, candidates.tolist())) & set(map(tuple, at_plugs.tolist()))
+    return len(shared) >= min(_LEAST_PLUGS, len(at_plugs))

@@ -2,28 +2,31 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from bayes_petro.apply.guessed_units import header_lines
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.errors import InputError
 from bayes_petro.execution.provenance import run_record
-from bayes_petro.io.writers.atomic import refuse_overwriting
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import DIGITS, OutputCurve, rounded, write_curves
-from bayes_petro.io.writers.out_paths import check_folder
+from bayes_petro.io.writers.outputs import HeldWells, Outputs
 from bayes_petro.model.spec import check_choice
+from bayes_petro.wells.well import Note
+
+type WellCurves = tuple[InputWell, list[OutputCurve]]
 
 _FORMATS = ("las", "csv")
 _NO_FOLDERS = {".txt", ".tsv", ".xls", ".xlsx", ".parquet", ".json", ".dlis", ".nc", ".toml"}
 _LONGEST_STEM = 60  # letters, of up to four bytes each
 
 
-def curve_table(wells: Sequence[tuple[InputWell, list[OutputCurve]]], *, short: bool = False) -> pd.DataFrame:
+def curve_table(wells: Sequence[WellCurves], *, short: bool = False) -> pd.DataFrame:
     """DEPT and the curves; for several wells, then WELL, DEPT_UNIT and TIED_TO. `short` rounds the curves."""
     columns = {"DEPT": np.concatenate([each.well.file_depth for each, _ in wells])}
     for same in zip(*(curves for _, curves in wells), strict=True):
@@ -54,61 +57,95 @@ def provenance(
 class Destination:
     """`out` as one LAS file, one CSV file for any number of wells, or a folder with a file for each well.
 
-    The names of a folder's files end in `ending`.
+    The names of a folder's files end in `ending`. `guesses` are the model's `training_guesses`.
     """
 
     def __init__(
-        self, out: Path, file_format: str | None, wells: InputWells, header: dict[str, str], ending: str
+        self,
+        command: str,
+        out: Path,
+        wells: InputWells,
+        header: dict[str, str],
+        *,
+        guesses: Sequence[Note],
+        ending: str,
+        file_format: str | None,
+        force: bool,
     ) -> None:
         self.out, self._wells, self._header, self._ending = out, wells, header, ending
-        check_folder(out.parent)
+        self._guesses = guesses
         suffix = "" if out.is_dir() else out.suffix.lower()
-        self.is_folder = suffix[1:] not in _FORMATS
-        self._format = (file_format or ("las" if self.is_folder else suffix[1:])).lower()
+        self._is_folder = suffix[1:] not in _FORMATS
+        self._format = (file_format or ("las" if self._is_folder else suffix[1:])).lower()
         self._taken: set[str] = set()
-        self._held: list[tuple[InputWell, list[OutputCurve]]] = []
+        self._names: dict[int, str] = {}  # of the files of a batch's wells, by their id()
+        self._held: list[WellCurves] = []
         check_choice("format", self._format, _FORMATS)
-        refuse_overwriting([out], wells.inputs)
-        if self.is_folder and (suffix in _NO_FOLDERS or out.is_file()):
+        if self._is_folder and (suffix in _NO_FOLDERS or out.is_file()):
             raise InputError(
                 f"Cannot write curves to {out}. Give --out a .las file, a .csv file or a folder."
             )
-        if not self.is_folder and self._format != suffix[1:]:
+        if not self._is_folder and self._format != suffix[1:]:
             raise InputError(
                 f"--format {self._format} contradicts --out {out}. It is for folders: leave it out."
             )
-        self.check_wells(len(wells.sources))
+        folder, names = (out, []) if self._is_folder else (out.parent, [out.name])
+        self._outputs = Outputs(command, folder, names, wells.inputs, force=force)
+        self._check_count(len(wells.sources))
 
-    def check_wells(self, count: int) -> None:
-        if count > 1 and not self.is_folder and self._format == "las":
+    def expect(self, batch: Sequence[InputWell]) -> None:
+        """Refuse wells that may not be written, before they are predicted."""
+        if self._is_folder:
+            self._names = {id(each): self._free_name(each.stem) for each in batch}
+            self._outputs.check({self._names[id(each)]: [each.held] for each in batch})
+            return
+        together = [*(each for each, _ in self._held), *batch]
+        self._check_count(len(together))
+        if self._wells.all_read:
+            self._outputs.check({self.out.name: [each.held for each in together]})
+
+    def add(self, predicted: Iterable[WellCurves]) -> Iterator[tuple[WellCurves, Path]]:
+        """Write a batch to the folder, or hold them for the one file. Yields their files too."""
+        if not self._is_folder:
+            for found in predicted:
+                self._held.append(found)
+                yield found, self.out
+            return
+        written: dict[str, HeldWells] = {}
+        with self._outputs.writing(written) as scratch:
+            for each, curves in predicted:
+                name = self._names[id(each)]
+                try:
+                    self._write(scratch / name, each, curves)
+                except InputError as error:
+                    self._wells.fail(each.well.name, str(error))
+                    continue
+                written[name] = [each.held]
+                yield (each, curves), self.out / name
+
+    def finish(self) -> None:
+        if not self._held:
+            return
+        with self._outputs.writing({self.out.name: [each.held for each, _ in self._held]}) as scratch:
+            if len(self._held) == 1:
+                self._write(scratch / self.out.name, *self._held[0])
+            else:
+                write_csv(curve_table(self._held, short=True), scratch / self.out.name)
+
+    def _check_count(self, count: int) -> None:
+        if count > 1 and not self._is_folder and self._format == "las":
             raise InputError(
                 f"{self.out} can hold one well, and LOGS has more. Give --out a folder, for a LAS file each, "
                 "or a .csv file; or pick one well with --well."
             )
 
-    def add(self, each: InputWell, curves: list[OutputCurve]) -> Path:
-        """Write a well to the folder, or hold it for the one file. Returns the file."""
-        if not self.is_folder:
-            self._held.append((each, curves))
-            self.check_wells(len(self._held))
-            return self.out
-        path = self._free_path(each.stem)
-        if path.exists():
-            refuse_overwriting([path], self._wells.inputs)
-        self._write(path, each, curves)
-        return path
-
-    def finish(self) -> None:
-        if len(self._held) == 1:
-            self._write(self.out, *self._held[0])
-        elif self._held:
-            write_csv(curve_table(self._held, short=True), self.out)
-
     def _write(self, path: Path, each: InputWell, curves: list[OutputCurve]) -> None:
         own = {"Logs": Path(each.well.origin).name or "a DataFrame", "Well treated as": str(each.core_use)}
-        write_curves(path, each.well, curves, self._header | own)
+        write_curves(
+            path, each.well, curves, self._header | own | header_lines([*self._guesses, *each.guesses])
+        )
 
-    def _free_path(self, stem: str) -> Path:
+    def _free_name(self, stem: str) -> str:
         """A plain name that no other well has, even where the file system ignores case."""
         plain = (
             re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", stem))[:_LONGEST_STEM].strip("_-") or "well"
@@ -118,4 +155,4 @@ class Destination:
             number += 1
             name = f"{plain}_{number}"
         self._taken.add(name.casefold())
-        return self.out / f"{name}_{self._ending}.{self._format}"
+        return f"{name}_{self._ending}.{self._format}"

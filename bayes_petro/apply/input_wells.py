@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside
-from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure
+from bayes_petro.apply.guessed_units import guesses
+from bayes_petro.errors import Failure, InputError
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.marks import HEADER_NAMES, HeldWell, held_well
 from bayes_petro.wells.names import well_key
 from bayes_petro.wells.neutron import for_model
 from bayes_petro.wells.study import Study
@@ -56,6 +57,8 @@ class InputWell:
         logs: (n, d) the model's inputs; NaN where missing or impossible. `flag` is (n,).
         names: what the well goes by: its name, then those in its header.
         stem: its file's name where the file holds no other well, else its own.
+        held: how the record of an output knows it.
+        guesses: the notes on units that were guessed in reading it.
     """
 
     well: Well
@@ -64,6 +67,8 @@ class InputWell:
     core_use: CoreUse
     names: tuple[str, ...]
     stem: str
+    held: HeldWell
+    guesses: list[Note]
 
     @property
     def usable(self) -> np.ndarray:
@@ -82,6 +87,7 @@ class InputWells:
 
     Attributes:
         inputs: every file that the run reads, which no output may replace.
+        all_read: whether the last well has been yielded.
     """
 
     def __init__(
@@ -98,7 +104,7 @@ class InputWells:
         self._wanted, self._well, self._core_for, self._tvd = wanted, well, core_for, tvd
         self.notes: list[Note] = []
         self.failures: list[Failure] = []
-        self.inputs = list(others)
+        self.inputs, self.all_read = list(others), False
         self.sources: list[Path | Study]
         if well is not None and not well.strip():
             raise InputError("--well is empty. Give the well's name, or leave the option out.")
@@ -111,9 +117,8 @@ class InputWells:
             self.inputs += [*files, *(named for file in files for named in _named_in(file))]
         self._files = tuple(self.inputs[len(others) :])
         if join is not None:
-            self.sources = [
-                join(Study(tuple(each for source in self.sources for each in self._read(source))))
-            ]
+            wells = tuple(each for source in self.sources for each in self._read(source))
+            self.sources, self.notes = [join(Study(wells, notes=tuple(self.notes)))], []
         if well is not None and len(self.sources) > 1:
             raise InputError(f"--well names one well, but LOGS has {len(self.sources)} files. Give one file.")
 
@@ -123,22 +128,24 @@ class InputWells:
     def __iter__(self) -> Iterator[InputWell]:
         for source in self.sources:
             stem = source.stem if isinstance(source, Path) and not _is_study(source) else ""
+            earlier = len(self.notes)
             wells = self._read(source)
+            guessed = guesses(self.notes[earlier:])
             if self._well is not None and self.failures:  # a readable well must not take another's name
                 wells = [well for well in wells if well_key(well.name) == well_key(self._well)]
             alone = len(wells) == 1
-            if self._well is not None and wells:
-                wells = [
-                    replace(wells[0], name=self._well)
-                    if alone
-                    else Study(tuple(wells), self._files).well(self._well)
-                ]
+            if self._well is not None and len(wells) > 1:
+                wells = [Study(tuple(wells), self._files).well(self._well)]
+            files = [source] if isinstance(source, Path) else self._files
             while wells:  # so that a well's other curves are freed before it is predicted
-                name = wells[0].name
+                name = (alone and self._well) or wells[0].name
+                held = held_well(wells[0], files, name)
+                own = [note for note in guessed if note.well in ("", wells[0].name)]
                 try:
-                    yield self._prepare(wells.pop(0), stem, alone)
+                    yield self._prepare(replace(wells.pop(0), name=name), stem if alone else "", held, own)
                 except InputError as error:
                     self.fail(name, str(error))
+        self.all_read = True
 
     def _read(self, source: Path | Study) -> list[Well]:
         try:
@@ -167,18 +174,15 @@ class InputWells:
             self.notes += [note for note in notes if note.level == "warning"]
         return wells
 
-    def _prepare(self, well: Well, stem: str, alone: bool) -> InputWell:
+    def _prepare(self, well: Well, stem: str, held: HeldWell, guessed: list[Note]) -> InputWell:
         logs = input_readings(well, self._wanted.names, self._wanted.units, self.notes)
         flag = flags(logs, self._wanted.limits)
         self._doubt_logs(well.name, logs, flag)
         for rows in well.dropped:
             place = f"{Path(rows.file).name}, first on line {rows.lines[0]}"
             self._warn(well.name, f"{len(rows.lines)} row(s) are left out: {rows.reason} ({place}).")
-        names = (well.name, *filter(None, map(well.identity.get, ("WBN", "WELL", "UWI", "API"))))
-        core_use = CoreUse()
-        if self._core_for is not None:
-            chosen = self._well is not None or well.name != stem or len(names) > 1
-            core_use = self._core_for(names, well.depth, logs, chosen_name=chosen)
+        names = (well.name, *filter(None, map(well.identity.get, HEADER_NAMES)))
+        core_use = self._core_for(names, well.depth, logs) if self._core_for else CoreUse()
         if core_use.doubt:
             self._warn(well.name, core_use.doubt)
         kept = (
@@ -187,7 +191,7 @@ class InputWells:
             else {k: c for k, c in well.curves.items() if k == "TVD"}
         )
         bare = replace(well, curves=kept, core=None)
-        return InputWell(bare, logs, flag, core_use, names, stem if stem and alone else well.name)
+        return InputWell(bare, logs, flag, core_use, names, stem or well.name, held, guessed)
 
     def _doubt_logs(self, name: str, logs: np.ndarray, flag: np.ndarray) -> None:
         inputs, usable = np.array(self._wanted.names), flag != MISSING

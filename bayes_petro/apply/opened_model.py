@@ -10,6 +10,7 @@ import numpy as np
 
 from bayes_petro.apply.cored_or_new import choose_core
 from bayes_petro.apply.flags import training_range
+from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWell, InputWells, ModelInputs
 from bayes_petro.io.load import Data
 from bayes_petro.model.field_model import FieldModel
@@ -37,11 +38,12 @@ def _light(fitted: FittedGP) -> FittedGP:
 
 
 def model_notes(model: FieldModel) -> list[Note]:
-    return [
+    unconverged = [
         Note("warning", "", f"The {target} fit DID NOT CONVERGE, so do not rely on it: {gp.estimate.problem}")
         for target, gp in model.chosen.items()
         if not gp.converged
     ]
+    return unconverged + training_guesses(model.notes)
 
 
 def core_basis(model: FieldModel) -> dict[str, str]:

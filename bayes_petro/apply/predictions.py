@@ -1,19 +1,18 @@
 """Gather each well's predicted curves into files and one result, for any kind of model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from bayes_petro.apply.batches import report_failures
-from bayes_petro.apply.curve_files import Destination, curve_table
+from bayes_petro.apply.curve_files import Destination, WellCurves, curve_table
 from bayes_petro.apply.flags import MISSING, OUTSIDE
 from bayes_petro.apply.input_wells import InputWell, InputWells
-from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure
-from bayes_petro.io.writers.curves import OutputCurve
+from bayes_petro.errors import Failure
 from bayes_petro.wells.well import Note
 
 
@@ -38,23 +37,23 @@ class Predictions:
 
 
 def gather(
-    predicted: Iterable[tuple[InputWell, list[OutputCurve]]],
+    batches: Iterable[list[InputWell]],
+    predict: Callable[[list[InputWell]], Iterable[WellCurves]],
     wells: InputWells,
     destination: Destination | None,
     keep_curves: bool,
 ) -> Predictions:
-    """Write each well's curves as they come. `predicted` draws on `wells`, and leaves its failures there."""
+    """Predict and write `wells`, a batch at a time. `predict` leaves its failures in `wells`."""
     kept, summary = [], []
-    for each, curves in predicted:
-        try:
-            path = None if destination is None else destination.add(each, curves)
-        except InputError as error:
-            if destination is None or not destination.is_folder:
-                raise
-            wells.fail(each.well.name, str(error))
-            continue
-        summary.append(_summary(each, path))
-        kept += [(each, curves)] * keep_curves
+    for batch in batches:
+        if destination is not None:
+            destination.expect(batch)
+        predicted = predict(batch)
+        for (each, curves), path in (
+            destination.add(predicted) if destination else zip(predicted, repeat(None))
+        ):
+            summary.append(_summary(each, path))
+            kept += [(each, curves)] * keep_curves
     if destination is not None:
         destination.finish()
     report_failures(wells.failures, len(summary))

@@ -3,17 +3,19 @@
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from bayes_petro.apply.batches import in_batches
-from bayes_petro.apply.curve_files import Destination, provenance
+from bayes_petro.apply.curve_files import WellCurves, provenance
 from bayes_petro.apply.flags import FLAG_MEANING
+from bayes_petro.apply.guessed_units import guess_curves
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis, samples_of
-from bayes_petro.execution.jobs import Failure, Job, Runner
+from bayes_petro.errors import Failure
+from bayes_petro.execution.jobs import Job, Runner
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.model import prediction
@@ -29,30 +31,30 @@ _LEVELS = (0.1, 0.5, 0.9)
 _ROWS_IN_A_JOB = 50_000
 
 
-def target_curves(
+def curve_predictor(
     model: FieldModel,
     wells: InputWells,
-    destination: Destination | None,
     run: Callable[[float], Runner],
     *,
     realisations: int,
     seed: int,
     draws: int | Literal["all"] | None,
-) -> Iterator[tuple[InputWell, list[OutputCurve]]]:
-    """Each well with its curves. `run` gives a runner for so many seconds of work."""
-    blends: list[Blend] = []
-    for batch in in_batches(_within_limit(wells, realisations), 8 + len(model.fits) * realisations):
-        if destination is not None:
-            destination.check_wells(len(batch))
+) -> Callable[[list[InputWell]], Iterator[WellCurves]]:
+    """From a batch of `wells` to their curves. `run` gives a runner for so many seconds of work."""
+
+    @cache
+    def blends() -> list[Blend]:
         with one_thread():
-            blends = blends or [
-                blend_of(gp, len(gp.draws) if draws == "all" else draws) for gp in model.chosen.values()
-            ]
-        for each, curves in zip(batch, _curves(model, blends, batch, realisations, seed, run), strict=True):
+            return [blend_of(gp, len(gp.draws) if draws == "all" else draws) for gp in model.chosen.values()]
+
+    def predict(batch: list[InputWell]) -> Iterator[WellCurves]:
+        for each, curves in zip(batch, _curves(model, blends(), batch, realisations, seed, run), strict=True):
             if isinstance(curves, Failure):
                 wells.failures.append(replace(curves, label=each.well.name))
             else:
                 yield each, curves
+
+    return predict
 
 
 def model_header(model: FieldModel, files: Sequence[Path]) -> dict[str, str]:
@@ -67,7 +69,7 @@ def model_header(model: FieldModel, files: Sequence[Path]) -> dict[str, str]:
     return lines
 
 
-def _within_limit(wells: InputWells, count: int) -> Iterator[InputWell]:
+def within_limit(wells: InputWells, count: int) -> Iterator[InputWell]:
     for each in wells:
         if (depths := len(each.flag)) * count <= MAX_REALISED_VALUES:
             yield each
@@ -167,4 +169,4 @@ def _flag_curves(model: FieldModel, each: InputWell) -> list[OutputCurve]:
     curves = [OutputCurve("FLAG", each.flag, "", FLAG_MEANING)]
     if not model.converged:  # a curve, because a CSV file has no header to say it in
         curves.append(OutputCurve("CONVERGED", np.zeros_like(each.flag), "", "0, the fit did not converge"))
-    return curves
+    return curves + guess_curves(model.notes, len(each.flag))

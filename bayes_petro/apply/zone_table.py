@@ -2,22 +2,28 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bayes_petro.apply.batches import in_batches, report_failures
+from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis, samples_of
 from bayes_petro.apply.zone_plan import ZonePlan, plan_zones
 from bayes_petro.apply.zone_sums import zone_quantities
 from bayes_petro.apply.zone_tops import ZoneTops
-from bayes_petro.errors import InputError
-from bayes_petro.execution.jobs import Failure, Job, Runner
+from bayes_petro.errors import Failure, InputError
+from bayes_petro.execution.jobs import Job, Runner
+from bayes_petro.io.writers.csv_file import write_csv
+from bayes_petro.io.writers.curves import DIGITS, rounded
+from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.realisations import realisations as joint_draws
 from bayes_petro.model.realisations import seconds_to_draw
 from bayes_petro.targets import PERMEABILITY, TARGETS
+from bayes_petro.wells.marks import HeldWell
 from bayes_petro.wells.plugs import Samples
 from bayes_petro.wells.well import Note
 
@@ -34,9 +40,14 @@ def zone_table(
     count: int,
     seed: int,
     runner_for: Callable[[float], Runner],
+    out: Path | None,
+    force: bool,
 ) -> pd.DataFrame:
     """A row for each zone of each well, from `count` draws. Notes and failures are added to `wells`."""
+    outputs = None if out is None else Outputs("zones", out.parent, [out.name], wells.inputs, force=force)
     tables: list[pd.DataFrame] = []
+    held: list[HeldWell] = []
+    in_training, guessed = training_guesses(model.notes), []
     for batch in in_batches(wells, 8):
         tops.check_wells(max(len(wells.sources), len(batch) + len(tables)))
         plans: list[tuple[InputWell, ZonePlan]] = []
@@ -51,6 +62,8 @@ def zone_table(
             samples = samples_of(model, [(each, plan.rows)])
             jobs.append(Job(each.well.name, _summarise, (model, samples, plan.weights, cutoffs, count, seed)))
             seconds += seconds_to_draw(list(model.chosen.values()), len(samples), count // 2)
+        if out and outputs and wells.all_read and plans:
+            outputs.check({out.name: [*held, *(each.held for each, _ in plans)]})
         with runner_for(seconds) as runner:
             results = runner.run(jobs, "Drawing wells")
         for (each, plan), result in zip(plans, results, strict=True):
@@ -58,12 +71,22 @@ def zone_table(
                 wells.failures.append(result)
             else:
                 tables.append(pd.DataFrame(plan.facts).assign(treated_as=str(each.core_use)).join(result))
+                guessed += [" ".join(map(str, [*in_training, *each.guesses]))] * len(result)
+                held.append(each.held)
                 wells.notes += _coverage_notes(each, tables[-1], along_hole)
     report_failures(wells.failures, len(tables))
 
     stated = {f"{target}_cutoff": float(cutoff) for target, cutoff in cutoffs.items()}
     basis = {f"{target}_basis": text for target, text in core_basis(model).items()}
-    return pd.concat(tables, ignore_index=True).assign(**stated, **basis, converged=model.converged)
+    table = pd.concat(tables, ignore_index=True).assign(**stated, **basis, converged=model.converged)
+    if any(guessed):
+        table["guessed_units"] = guessed
+    if out and outputs:
+        figures = table.select_dtypes(float).drop(columns=["top", "base"])
+        short = table.assign(**{name: rounded(values.to_numpy(), DIGITS) for name, values in figures.items()})
+        with outputs.writing({out.name: held}) as scratch:
+            write_csv(short, scratch / out.name)
+    return table
 
 
 def net_cutoffs(model: FieldModel, keywords: Mapping[str, float | None]) -> dict[str, float]:

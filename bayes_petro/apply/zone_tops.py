@@ -1,5 +1,6 @@
 """Which tops belong to each well of `zones`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from bayes_petro.apply.input_wells import InputWell
@@ -11,12 +12,14 @@ from bayes_petro.wells.well import Top
 class ZoneTops:
     """The tops of --tops, or else those that a study file gave each well."""
 
-    def __init__(self, path: Path | None, unit: str | None) -> None:
+    def __init__(self, path: Path | None, unit: str | None, columns: Mapping[str, str | int] | None) -> None:
         self.path, self.files = path, [path] if path else []
         if path is None and unit is not None:
             raise InputError('--tops-unit is for --tops. In a study file, write units = { tops = "m" }.')
+        if path is None and columns:
+            raise InputError("--tops-columns is for --tops. In a study file, give them as tops_columns.")
         try:
-            self.by_well = read_tops(path, unit=unit) if path else {}
+            self.by_well = read_tops(path, unit=unit, columns=columns or {}) if path else {}
         except InputError as error:  # the reader's remedy is for the tops of a study file
             raise InputError(
                 str(error).replace('in a study file: units = { tops = "m" }', "with --tops-unit")

@@ -54,9 +54,8 @@ def _show(comparison: "Comparison", out: Path) -> None:
     print_list("", overview(comparison) + (resumed if comparison.resumed else []), bullet="")
     for target, result in comparison.targets.items():
         scores = tables.score_table(result, list(result.models)).filter(regex="^(?!MAE|Against)")
-        title = (
-            f"{target.capitalize()} on held-out plugs ({result.held_out.scale.name}; held by 80% intervals)"
-        )
+        scale = result.held_out.scale
+        title = f"{scale.target.title} on held-out plugs ({scale.name}; held by 80% intervals)"
         print_table(scores, title, tables.formats(result), highlight=[0])
         if len(result.fits) > 1:
             title = f"Kernels for {target} on left-out training plugs (ELPD less the best one's)"

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from bayes_petro.cli.options import Force
 from bayes_petro.cli.terminal import print_list, print_table, print_text
 
 
@@ -13,13 +14,14 @@ def diagnose(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path(
         "outputs/diagnose"
     ),
+    force: Force = False,
 ) -> None:
     """Check a model's convergence, priors and left-out predictions."""
     from bayes_petro.api.diagnose import REPORT, SUMMARY
     from bayes_petro.api.diagnose import diagnose as run
     from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, summary_table
 
-    diagnosis = run(model, out)
+    diagnosis = run(model, out, force=force)
     print_list("Verdict", diagnosis.verdict)
     print_list("Warnings", diagnosis.warnings, style="yellow")
     for review in diagnosis.reviews:

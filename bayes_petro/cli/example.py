@@ -6,14 +6,18 @@ from typing import Annotated
 
 import typer
 
+from bayes_petro.cli.options import Force
 from bayes_petro.cli.terminal import print_text
 
 
-def example(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")]) -> None:
+def example(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")],
+    force: Force = False,
+) -> None:
     """Write a study of two synthetic wells, to try the commands on and to copy for your own wells."""
     from bayes_petro.api.example import write_example
 
-    study = shlex.quote(str(write_example(folder)))
+    study = shlex.quote(str(write_example(folder, force=force)))
     print_text(
         f"Wrote two synthetic wells to {folder}. They show the workflow and are no evidence of accuracy."
     )

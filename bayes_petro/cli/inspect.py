@@ -25,20 +25,25 @@ def inspect(
 ) -> None:
     """Show what was read, how it was understood, and every row dropped with the reason."""
     from bayes_petro.api.inspect import inspect as run
+    from bayes_petro.report.merging import merged_warnings
 
     found = run(data_paths(data, example), **options)
     if as_json:
         typer.echo(json.dumps(found.records(), indent=2))
     else:
         for well in found.study.wells:
-            print_table(found.curves(well), _title(well))
+            print_table(found.curves(well), _title(well), whole=True)
         if len(rows := found.rows()):
             rows["lines"] = rows["lines"].map(_first_spans)
-            print_table(rows, f"Rows used and dropped, with the inputs {', '.join(found.inputs) or '(none)'}")
+            print_table(
+                rows,
+                f"Rows used and dropped, with the inputs {', '.join(found.inputs) or '(none)'}",
+                whole=True,
+            )
         for note in found.notes:
             if note.level == "info":
                 print_text(str(note))
-    for warning in found.warnings():
+    for warning in merged_warnings(found.notes):
         print_text(f"Warning: {warning}", "yellow", stderr=as_json)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from bayes_petro.cli.options import Force
 from bayes_petro.cli.terminal import print_table, print_text
 
 
@@ -15,12 +16,13 @@ def match(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write shifts.csv and the plots.")] = Path(
         "outputs/match"
     ),
+    force: Force = False,
 ) -> None:
     """Shift each core run to log depth, and show the evidence. The other commands apply the same shifts."""
     from bayes_petro.api.match import match as run
     from bayes_petro.report.matching import SHIFT_FORMATS, uncertain_runs
 
-    shifts = run(study, out=out)
+    shifts = run(study, out=out, force=force)
     print_table(shifts.drop(columns=["reason", "base_m"]), "Log depth = core depth + shift", SHIFT_FORMATS)
     for warning in uncertain_runs(shifts):
         print_text(f"Warning: {warning}", "yellow")

@@ -26,7 +26,11 @@ Dask = Annotated[
     str | None,
     typer.Option(help="Run on this Dask scheduler's workers.", metavar="ADDRESS", rich_help_panel="Running"),
 ]
-RUNNING = {"jobs": (Jobs, None), "dask": (Dask, None)}
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Replace files that are edited, not this command's, or another well's."),
+]
+RUNNING = {"force": (Force, False), "jobs": (Jobs, None), "dask": (Dask, None)}
 
 
 def declare(kind: Any, default: Any, help: str, flag: str = "", **more: Any) -> Declared:

@@ -39,7 +39,7 @@ _CUTOFFS = {
     "cutoff": _of_fluids(float | None, None, "Free fluid lies above it.", metavar="MS", show_default="33"),
     "carbonate": _of_fluids(bool, False, "Make --cutoff 92 ms.", "--carbonate"),
 }
-_RUNNING = {name: WELL_OPTIONS[name] for name in ("seed", "jobs")}
+_RUNNING = {name: WELL_OPTIONS[name] for name in ("seed", "force", "jobs")}
 
 
 @t2.command()
@@ -117,7 +117,7 @@ def compare(
 
 
 @t2.command()
-@passing_on(well=WELL_OPTIONS["well"], **_CUTOFFS)
+@passing_on(well=WELL_OPTIONS["well"], force=WELL_OPTIONS["force"], **_CUTOFFS)
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL.nc", help="The model that t2 compare saved.")],
     logs: LogFiles,

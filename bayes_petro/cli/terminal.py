@@ -44,12 +44,14 @@ def print_table(
     title: str = "",
     formats: Mapping[str, str] | None = None,
     highlight: Sequence[int] = (),
+    whole: bool = False,
 ) -> None:
     """Print a table. One too wide for the terminal comes in parts, each with the leading text columns.
 
     Args:
         formats: a format specification by column name, such as ".0%".
         highlight: the positions of the rows to print in bold.
+        whole: never in parts. Text wraps between any words, and what still does not fit overruns.
     """
     from bayes_petro.report.page.table_text import Column, format_columns
 
@@ -62,16 +64,20 @@ def print_table(
     ]
     if title:
         print_text(title, "bold")
-    for part in _parts(columns, console.width):
+    for part in [columns] if whole else _parts(columns, console.width):
+        least = [_least_width(column) for column in part]
+        if whole and _needed(part) > console.width:
+            least = [_least_width(column, by_word=True) for column in part]
+        widths = _widths(part, least, console.width)
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, _GAP - 1))
-        for column, width in zip(part, _widths(part, console.width), strict=True):
+        for column, width in zip(part, widths, strict=True):
             heading = column.name if cell_len(column.name) <= width else column.name.replace("_", " ")
             table.add_column(
                 Text(heading), justify="right" if column.numeric else "left", width=width, overflow="fold"
             )
         for row, cells in enumerate(zip(*(column.cells for column in part), strict=True)):
             table.add_row(*map(Text, cells), style="bold" if row in highlight else None)
-        Console(width=max(console.width, _needed(part))).print(table)
+        Console(width=max(console.width, _span(widths))).print(table)
         console.print()
 
 
@@ -89,11 +95,11 @@ def _parts(columns: list["Column"], width: int) -> list[list["Column"]]:
     return parts
 
 
-def _widths(columns: list["Column"], width: int) -> list[int]:
+def _widths(columns: list["Column"], least: list[int], width: int) -> list[int]:
     """Each column's least width, with the spare room given to those whose text would wrap."""
-    widths = [_least_width(column) for column in columns]
+    widths = list(least)
     full = [max(map(cell_len, [column.name, *column.cells])) for column in columns]
-    spare = max(0, width - _needed(columns))
+    spare = max(0, width - _span(least))
     for index in sorted(range(len(columns)), key=lambda index: full[index] - widths[index]):
         extra = min(spare, full[index] - widths[index])
         widths[index] += extra
@@ -102,11 +108,15 @@ def _widths(columns: list["Column"], width: int) -> list[int]:
 
 
 def _needed(columns: list["Column"]) -> int:
-    return sum(_least_width(column) + _GAP for column in columns) - _GAP
+    return _span([_least_width(column) for column in columns])
 
 
-def _least_width(column: "Column") -> int:
-    cells = max(map(cell_len, column.cells), default=0)
+def _span(widths: list[int]) -> int:
+    return sum(widths) + _GAP * (len(widths) - 1)
+
+
+def _least_width(column: "Column", by_word: bool = False) -> int:
+    cells = max(map(cell_len, " ".join(column.cells).split() if by_word else column.cells), default=0)
     heading = max(map(cell_len, re.split(r"[\s_]", column.name)))
     return max(1, min(heading, _UNBROKEN), cells if column.numeric else min(cells, _UNBROKEN))
 

@@ -1,7 +1,7 @@
 """Options and messages that `predict` and `zones` share."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,16 +45,13 @@ def running() -> Iterator[Callable[[str, int, int], None]]:
         yield progress
 
 
-def print_notes(notes: Iterable["Note"]) -> None:
-    from bayes_petro.report.wording import one_of_each_kind
+def print_notes(notes: Sequence["Note"]) -> None:
+    from bayes_petro.report.merging import merged_warnings
 
-    warned = []
     for note in notes:
-        if note.level == "warning":
-            warned.append(str(note))
-        else:
+        if note.level == "info":
             print_text(str(note))
-    for text in one_of_each_kind(warned):
+    for text in merged_warnings(notes):
         print_text(f"Warning: {text}", "yellow", stderr=True)
 
 

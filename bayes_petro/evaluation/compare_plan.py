@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from bayes_petro.baselines.catalogue import available_baselines
-from bayes_petro.errors import InputError
+from bayes_petro.errors import Failure, InputError
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.evaluation.compare_jobs import FoldResult, baseline_job, gp_job
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.folds import Fold, outer_folds
 from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
-from bayes_petro.execution.jobs import Failure, Job
+from bayes_petro.execution.jobs import Job
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training

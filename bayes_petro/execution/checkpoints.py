@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.io.writers.atomic import atomic_path
+from bayes_petro.io.writers.atomic import atomic_path, explaining_failure
 
 _ARRAY = "array in the file"
 
@@ -60,7 +60,11 @@ class Checkpoints[Result]:
             return {field.name: getattr(value, field.name) for field in fields(value) if field.init}
 
         outline = json.dumps(result, default=plain)
-        with atomic_path(self._path(label)) as scratch, scratch.open("wb") as file:
+        with (
+            explaining_failure(self.folder),
+            atomic_path(self._path(label)) as scratch,
+            scratch.open("wb") as file,
+        ):
             np.savez(file, *arrays, outline=outline, allow_pickle=False)
 
     def clear(self) -> None:

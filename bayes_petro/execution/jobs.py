@@ -14,7 +14,7 @@ import joblib
 from joblib.externals.loky import get_reusable_executor
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-from bayes_petro.errors import InputError
+from bayes_petro.errors import Failure, InputError
 from bayes_petro.execution.checkpoints import Checkpoints
 from bayes_petro.execution.threads import one_thread
 
@@ -31,15 +31,6 @@ class Job:
     label: str
     function: Callable[..., Any]
     args: tuple[Any, ...] = ()
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Stands in for the result of a job that failed. `bad_input` tells an InputError from a fault."""
-
-    label: str
-    message: str
-    bad_input: bool = False
 
 
 class Runner:
@@ -179,7 +170,7 @@ def _attempt(task: tuple[int, Job]) -> tuple[int, Any]:
     try:
         with one_thread():
             return index, job.function(*job.args)
-    except InputError as error:
+    except (InputError, OSError) as error:  # such as a full disk under the cache of compiled code
         return index, Failure(job.label, str(error), bad_input=True)
     except Exception as error:
         return _lost(task, error)

@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from bayes_petro.io.writers.ledger import checksum
+
 _PACKAGES = ("bayes-petro", "numpy", "scipy", "numba", "pandas", "scikit-learn", "pymc", "pytensor", "arviz")
 
 
@@ -24,7 +26,7 @@ def run_record(settings: Mapping[str, Any], files: Iterable[Path | str]) -> dict
         "settings": plain,
         "seed": plain.get("seed"),
         "versions": dict(_versions()),
-        "inputs": {str(path): _checksum(Path(path)) for path in files},
+        "inputs": {str(path): checksum(Path(path)) for path in files},
     }
 
 
@@ -56,12 +58,7 @@ def _versions() -> dict[str, str]:
 @cache
 def _source_digest() -> str:
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256("".join(map(_checksum, sources)).encode()).hexdigest()
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hashlib.sha256("".join(map(checksum, sources)).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:

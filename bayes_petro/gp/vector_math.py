@@ -5,18 +5,26 @@ factor. These are plain polynomials, accurate to a few units in the last place.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
-
 _LN2 = math.log(2.0)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+def compiled(function: Callable[..., Any], fastmath: bool | set[str] = True) -> Any:
+    """Compile on first use, and keep the code for later runs if there is any place to keep it."""
+    options: dict[str, Any] = {"fastmath": fastmath, "error_model": "numpy", "nogil": True}
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # Numba found no folder that it can write
+        return njit(**options)(function)
 
 
 @intrinsic

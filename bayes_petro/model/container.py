@@ -1,5 +1,6 @@
 """What every model file is: netCDF that names its format and version, and holds nothing that executes."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,6 @@ from typing import Any
 import h5netcdf
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.writers.atomic import atomic_path
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,21 @@ class Container:
     command: str
 
     @contextmanager
-    def writing(self, path: Path) -> Iterator[Path]:
-        """Yield a path to write netCDF to. It replaces `path`, marked with the format, once it is whole."""
-        with atomic_path(path) as scratch:
-            yield scratch
-            with h5netcdf.File(scratch, "a") as file:
-                file.attrs.update(format=self.format, format_version=self.version)
+    def writing(self, path: Path) -> Iterator[io.BytesIO]:
+        """Yield memory for the netCDF, which then goes to `path`. HDF5 crashes if a disk fills under it."""
+        memory = io.BytesIO()
+        yield memory
+        with h5netcdf.File(memory, "a") as file:
+            file.attrs.update(format=self.format, format_version=self.version)
+        path.write_bytes(memory.getvalue())
+
+    def holds(self, path: Path) -> bool:
+        """Whether the file is in this format."""
+        try:
+            with self.reading(path, h5netcdf.File):
+                return True
+        except InputError:
+            return False
 
     @contextmanager
     def reading(self, path: Path, open_file: Callable[[Path], Any]) -> Iterator[Any]:

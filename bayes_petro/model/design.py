@@ -10,7 +10,7 @@ from bayes_petro.gp.covariance import Rows
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import Solver, spread_points
 from bayes_petro.gp.sparse import SparseSolver
-from bayes_petro.model.faulty_wells import Fault, find_faulty_wells
+from bayes_petro.model.faulty_wells import FaultyWell, find_faulty_wells
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import Standardiser, TargetScale, model_logs, tame
@@ -93,15 +93,12 @@ class Design:
 
     @cached_property
     def in_faulty_well(self) -> np.ndarray:
-        return np.isin(self.rows.group, [fault.group for fault in self.faults])
+        return np.isin(self.plugs.well, [fault.well for fault in self.faults])
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[FaultyWell]:
         """Training wells to set aside."""
-        fluid = np.array([unit == "ohm.m" for unit in self.plugs.units])
-        return (
-            find_faulty_wells(self.rows.x, tame(self.y), self.rows.spans, fluid) if self.spec.robust else []
-        )
+        return find_faulty_wells(self.plugs, self.scale.forward(self.plugs.value)) if self.spec.robust else []
 
 
 def _linear_scatter(x: np.ndarray, y: np.ndarray, spec: ModelSpec) -> float:

@@ -1,12 +1,17 @@
 """Find training wells whose logs or core contradict the other wells, before any GP is fitted.
 
 A well that is merely different carries information, so it takes two findings to set one aside: it is far
-out of line, and the other wells are predicted better without it. Both come from linear regressions.
+out of line, and the other wells are predicted better without it. Both come from linear regressions,
+and it takes three wells to outvote one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.transforms import Standardiser, model_logs, tame
+from bayes_petro.wells.plugs import Plugs
 
 _LEAST_PLUGS = 20
 _MOST_PLUGS = 500  # of each well, evenly spaced: enough for a median
@@ -16,11 +21,11 @@ _SMALL_MISFIT = 0.07  # standard deviations; a multiple of less than this is sti
 _HARM = 1.01
 
 
-class Fault(NamedTuple):
-    """`column` (a log's index, or d for the core) misfits by `ratio` times the other wells' median."""
+class FaultyWell(NamedTuple):
+    """`curve` (a log, or the target) misfits the well's other curves by `ratio` times the usual."""
 
-    group: int
-    column: int
+    well: str
+    curve: str
     ratio: float
 
 
@@ -35,7 +40,7 @@ def _misfit(residuals: np.ndarray) -> np.ndarray:
     return np.median(np.abs([residuals, residuals - np.median(residuals, axis=0)]), axis=1)
 
 
-def _left_out_error(grams: dict[int, np.ndarray], total: np.ndarray) -> float:
+def _left_out_error(grams: dict[str, np.ndarray], total: np.ndarray) -> float:
     """Mean over `grams`' wells of the target's RMSE, each from a regression on `total` without that well."""
     errors = []
     for gram in grams.values():
@@ -44,21 +49,24 @@ def _left_out_error(grams: dict[int, np.ndarray], total: np.ndarray) -> float:
     return float(np.mean(errors))
 
 
-def find_faulty_wells(
-    x: np.ndarray, y: np.ndarray, spans: dict[int, slice], fluid: np.ndarray
-) -> list[Fault]:
-    """Faults among standardised logs x (n, d) and target y (n,). It takes three wells to outvote one.
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return tame(Standardiser.fit(values, robust=True).forward(values))
 
-    `fluid` (d,) marks logs that follow the fluids, and so differ between sound wells.
-    """
-    table = np.column_stack([x, y, np.ones(len(y))])
+
+def find_faulty_wells(plugs: Plugs, values: np.ndarray) -> list[FaultyWell]:
+    """Faults among plugs sorted by well, with (n,) `values` on the target's scale."""
+    # Resistivities follow the fluids, and so differ between sound wells.
+    fluid = [unit == "ohm.m" for unit in plugs.units]
+    logs, curves = model_logs(plugs, ModelSpec()), (*plugs.inputs, plugs.target.name)
+    table = np.column_stack([_standardised(logs), _standardised(values), np.ones(len(values))])
+    starts = np.flatnonzero(np.r_[True, plugs.well[1:] != plugs.well[:-1]])
     wells = {
-        group: table[span][:: 1 + (span.stop - span.start) // _MOST_PLUGS]
-        for group, span in spans.items()
-        if span.stop - span.start >= _LEAST_PLUGS
+        str(plugs.well[start]): rows[:: 1 + len(rows) // _MOST_PLUGS]
+        for start, rows in zip(starts, np.split(table, starts[1:]), strict=True)
+        if len(rows) >= _LEAST_PLUGS
     }
     grams = {group: rows.T @ rows / len(rows) for group, rows in wells.items()}
-    faults: list[Fault] = []
+    faults: list[FaultyWell] = []
     while len(grams) >= 3 and len(faults) < len(wells) / 5:
         total = np.sum(list(grams.values()), axis=0)
         suspects = []
@@ -76,9 +84,9 @@ def find_faulty_wells(
             if out_of_line and _left_out_error(others, total) > _HARM * _left_out_error(others, total - gram):
                 ratios = np.maximum(size, scatter)
                 column = int(ratios[:-1].argmax()) if ratios[:-1].max() > _LOG_OUT_OF_LINE else len(fluid)
-                suspects.append(Fault(group, column, float(ratios[column])))
+                suspects.append(FaultyWell(group, curves[column], float(ratios[column])))
         if not suspects:
             break
         faults.append(max(suspects, key=lambda fault: fault.ratio))
-        del grams[faults[-1].group]
+        del grams[faults[-1].well]
     return faults

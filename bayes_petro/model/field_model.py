@@ -1,11 +1,13 @@
 """What `fit` makes and `predict` uses: a GP for each target, with what is known of its origin."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from bayes_petro.errors import InputError
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.targets import Target
+from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class FieldModel:
     def converged(self) -> bool:
         return all(fitted.converged for fitted in self.chosen.values())
 
+    @property
+    def notes(self) -> list[Note]:
+        """How the training data were understood."""
+        return [_note(**note) for note in self.record.get("notes", [])]
+
     def gp(self, target: str | None = None, kernel: str | None = None) -> FittedGP:
         """One fit: by default the first target's, with the kernel that predicts."""
         every = [fitted for fits in self.fits.values() for fitted in fits]
@@ -54,3 +61,9 @@ class FieldModel:
                 return fitted
         held = ", ".join(f"{fitted.target} ({fitted.design.spec.kernel})" for fitted in every)
         raise InputError(f"The model has no such fit. It holds {held}.")
+
+
+def _note(level: Any, text: str, well: str = "", kind: str | None = None) -> Note:
+    if kind is None:  # the first release kept only the words
+        kind = GUESSED_UNIT if re.search(r"(no unit|not known|values are those of .*); read as", text) else ""
+    return Note(level, well, text, kind)

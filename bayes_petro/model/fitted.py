@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from bayes_petro.gp.covariance import Normal
 from bayes_petro.gp.solver import Posterior
 from bayes_petro.model.calibration import Shape, widened
 from bayes_petro.model.design import Design
+from bayes_petro.model.faulty_wells import FaultyWell
 from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
 from bayes_petro.model.spec import Method
 from bayes_petro.targets import Target
@@ -53,14 +54,6 @@ class Estimate:
         """Small enough to send with a job: without each draw's left-out plugs, which only LOO reads."""
         mean, variance = (values[:1, :1].copy() for values in (self.plug_mean, self.plug_variance))
         return replace(self, plug_mean=mean, plug_variance=variance)
-
-
-class FaultyWell(NamedTuple):
-    """`curve` (a log, or the target) misfits the well's other curves by `ratio` times the usual."""
-
-    well: str
-    curve: str
-    ratio: float
 
 
 @dataclass(frozen=True)
@@ -150,9 +143,7 @@ class FittedGP:
 
     @property
     def faulty_wells(self) -> list[FaultyWell]:
-        plugs = self.design.plugs
-        curves = (*plugs.inputs, plugs.target.name)
-        return [FaultyWell(self.design.wells[f.group], curves[f.column], f.ratio) for f in self.design.faults]
+        return self.design.faults
 
     @property
     def outliers(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
 from bayes_petro.model.container import Container
 from bayes_petro.model.design import Design
@@ -31,7 +33,19 @@ _ESTIMATE_DIMS = {
 _ESTIMATE_SCALARS = ("widening", "seconds", "problem")
 
 
-def save_model(model: FieldModel, path: Path | str) -> None:
+def model_output(path: Path, inputs: Iterable[Path], force: bool) -> Outputs:
+    """Refuse a `path` that a model may not be saved to."""
+    return Outputs("fit", path.parent, [path.name], inputs, force=force, is_own=_CONTAINER.holds)
+
+
+def save_model(model: FieldModel, path: Path | str, *, force: bool = False) -> None:
+    """Write the model file. It replaces an earlier model; any other file only with `force`."""
+    path = Path(path)
+    with model_output(path, map(Path, model.record.get("inputs", ())), force).writing() as scratch:
+        _write(model, scratch / path.name)
+
+
+def _write(model: FieldModel, path: Path) -> None:
     """One fit's ArviZ groups stand at the root; those of several under /TARGET/KERNEL."""
     fits = [fitted for each in model.fits.values() for fitted in each]
     groups: dict[str, xr.Dataset] = {}
@@ -55,8 +69,8 @@ def save_model(model: FieldModel, path: Path | str) -> None:
     contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}
     settings = json.dumps(contents | {"record": model.record})
     groups["/"] = xr.Dataset(attrs={"settings": settings, "checksum": _checksum(settings, fits)})
-    with _CONTAINER.writing(Path(path)) as scratch:
-        xr.DataTree.from_dict(groups).to_netcdf(scratch, engine="h5netcdf")
+    with _CONTAINER.writing(path) as memory:
+        xr.DataTree.from_dict(groups).to_netcdf(memory, engine="h5netcdf")
 
 
 def load_model(path: Path | str) -> FieldModel:

@@ -1,14 +1,19 @@
 """The plugs that the options of `compare` and `fit` select."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from bayes_petro.errors import InputError
 from bayes_petro.io.load import Data, study_of
+from bayes_petro.model.faulty_wells import find_faulty_wells
 from bayes_petro.model.limits import MIN_PLUGS
-from bayes_petro.model.spec import Options
+from bayes_petro.model.spec import ModelSpec, Options
+from bayes_petro.model.transforms import TargetScale
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
-from bayes_petro.wells.well import Note
+from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
 
 
 def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]]:
@@ -18,12 +23,44 @@ def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]
     targets = [target for target in TARGETS if target in (options.targets or study.targets() or TARGETS)]
     plugs = {target: study.plugs(target, inputs) for target in targets}
     enough = {target: each for target, each in plugs.items() if len(each) >= MIN_PLUGS}
-    if options.targets or not enough:
-        return study, plugs
-    texts = (
-        f"{each.target.title} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
-        f"and the data have {len(each)}."
-        for target, each in plugs.items()
-        if target not in enough
+    kept = plugs if options.targets or not enough else enough
+    notes = [_too_few(each) for target, each in plugs.items() if target not in kept]
+    notes += _lost_wells(study, kept)
+    notes += _faulty_curves(study) if options.spec.robust else []
+    notes += [note for note in study.notes if not (options.inputs and note.kind == DEFAULT_INPUTS_NOTE)]
+    return replace(study, notes=tuple(notes)), kept
+
+
+def _too_few(plugs: Plugs) -> Note:
+    text = (
+        f"{plugs.target.title} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
+        f"and the data have {len(plugs)}."
     )
-    return replace(study, notes=(*(Note("warning", "", text) for text in texts), *study.notes)), enough
+    return Note("warning", "", text)
+
+
+def _lost_wells(study: Study, plugs: dict[str, Plugs]) -> Iterator[Note]:
+    """Each well that gives a fit no plug, with the reasons."""
+    for well in study.wells:
+        if well.core is None:
+            yield Note("warning", well.name, "It is left out of training, as it has no core.")
+    for target, each in plugs.items():
+        used = set(each.well.tolist())
+        if lost := tuple(well for well in study.wells if well.core is not None and well.name not in used):
+            for name, rows in Study(lost).account(target, each.inputs).groupby("well", sort=False):
+                reasons = "; ".join(f"{row.reason}, in {row.rows:,}" for row in rows.itertuples())
+                text = f"It is left out for {target}, as none of its rows can be used ({reasons})."
+                yield Note("warning", str(name), text)
+
+
+def _faulty_curves(study: Study) -> list[Note]:
+    """Judged on all the usual logs and every target, so that the same one is named whatever is chosen."""
+    ratios: dict[tuple[str, str], float] = {}
+    for target in study.targets():
+        with suppress(InputError):  # no usual log to judge by
+            plugs = study.plugs(target, study.default_inputs())
+            values = TargetScale.of(plugs.target, ModelSpec()).forward(plugs.value)
+            for well, curve, ratio in find_faulty_wells(plugs, values):
+                ratios.setdefault((well, f"core {curve}" if curve == target else curve), ratio)
+    text = "Its {} disagrees with its other curves {:.1f} times as much as in the other wells. Check it."
+    return [Note("warning", well, text.format(curve, ratio)) for (well, curve), ratio in ratios.items()]

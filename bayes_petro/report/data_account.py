@@ -114,7 +114,9 @@ def _rows(comparison: Comparison) -> list[Block]:
             for well, each in groups
         ]
         dropped = sum(len(each.lines) for _, each in groups if each.reason != USED)
-        caption = f"{target.capitalize()}: {counted(len(result.plugs), 'row')} used and {dropped:,} dropped."
+        caption = (
+            f"{result.plugs.target.title}: {counted(len(result.plugs), 'row')} used and {dropped:,} dropped."
+        )
         frame = pd.DataFrame(rows, columns=["Well", "Outcome", "Rows", "Lines"])
         table = Table(frame if dropped else frame.drop(columns="Lines"), caption)
         blocks.append(folded(table, caption.rstrip(".")))

@@ -1,6 +1,5 @@
 """What was read from the data, how it was understood, and every row that is dropped."""
 
-import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,7 +12,6 @@ from bayes_petro.wells.study import USED, Study
 from bayes_petro.wells.well import Curve, Dropped, Note, Well
 
 _STATISTICS = ("n", "min", "median", "mean", "max", "sd")
-_FIGURE = re.compile(r'(?<![\w"])\d[\d.]*')
 
 
 @dataclass(frozen=True)
@@ -55,27 +53,6 @@ class Inspection:
             (well, target, r.reason, len(r.lines), short(r.file), _spans(r)) for well, target, r in groups
         ]
         return pd.DataFrame(table, columns=["well", "target", "reason", "rows", "file", "lines"])
-
-    def warnings(self) -> list[str]:
-        """The warnings, with one that several wells share, but for its file and figures, given once."""
-        alike: dict[str, list[tuple[str, str, Note]]] = {}
-        origins = {well.name: well.origin for well in self.study.wells}
-        named = {origin: name for name, origin in origins.items()}
-        for note in (note for note in self.notes if note.level == "warning"):
-            well = note.well or named.get(note.text.partition(": ")[0], "")
-            text = note.text.replace(origins[well], "its file") if origins.get(well) else note.text
-            shape = _FIGURE.sub("#", text) if well else text
-            alike.setdefault(shape, []).append((well, text, note))
-        shown: list[str] = []
-        for group in alike.values():
-            wells, texts, notes = zip(*group, strict=True)
-            if len(wells) == 1 or len(set(wells)) < len(wells):
-                shown += map(str, notes)
-            elif len(set(texts)) == 1:
-                shown.append(f"{', '.join(wells)}: {texts[0]}")
-            else:
-                shown.append(f"{notes[0]} Likewise {', '.join(wells[1:])}, whose figures are in --json.")
-        return shown
 
     def records(self) -> list[dict[str, Any]]:
         """An object for each well, ready for JSON."""

@@ -1,12 +1,12 @@
 """Phrases that the terminal and the pages share."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from scipy.special import bdtr
 
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import ModelSpec
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 
 SYNTHETIC = "These wells are synthetic. They show the workflow and are no evidence of accuracy on real rock."
 METHODS = {"map": "MAP", "nuts": "NUTS"}
@@ -30,24 +30,6 @@ def capped(lines: Sequence[str], most: int, rest: str) -> list[str]:
     if len(lines) <= most + 1:
         return list(lines)
     return [*lines[:most], f"{len(lines) - most:,} more {rest}."]
-
-
-def one_of_each_kind(warnings: Iterable[str]) -> list[str]:
-    """Warnings that differ only in their well, file and numbers are given once, naming the other wells."""
-    kinds: dict[str, list[tuple[str, str]]] = {}
-    for text in dict.fromkeys(warnings):
-        source = found[1] if (found := re.match(r"([^:]{1,60}): ", text)) else ""
-        words = text.removeprefix(f"{source}: ").split()
-        kind = " ".join(word for word in words if not re.search(r"\d|\w\.\w", word))
-        kinds.setdefault(kind if source else text, []).append((source, text))
-    lines = []
-    for (source, text), *rest in kinds.values():
-        others = dict.fromkeys(other for other, _ in rest if other != source)
-        # Several about one well are about different curves or runs, so each is kept.
-        alike = f" (The same kind of warning, with its own figures, applies to {listing(others)}.)"
-        lines.append(text + alike if others else text)
-        lines += [own for other, own in rest if other == source]
-    return lines
 
 
 def calibration(coverage: float, count: int) -> str:
@@ -86,9 +68,10 @@ def fit_cautions(fitted: FittedGP) -> list[str]:
 
 
 def faulty_well_cautions(fitted: FittedGP) -> list[str]:
+    """A usual log is named by the notes on the data, which do not depend on the inputs."""
     return [
-        f"Well {fault.well} was set aside in training for {fitted.target}: its {fault.curve} "
-        f"disagrees with its other curves {fault.ratio:.1f} times as much as in the other wells. Check that "
-        "curve, and the core."
+        f"Well {fault.well} was set aside in training for {fitted.target}: its logs and core disagree "
+        f"{fault.ratio:.1f} times as much as in the other wells. Check them"
+        + ("." if fault.curve in (*DEFAULT_INPUTS, fitted.target.name) else f", and {fault.curve} first.")
         for fault in fitted.faulty_wells
     ]

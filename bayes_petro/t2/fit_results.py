@@ -50,7 +50,7 @@ def fit_summary(mixtures: Mixtures) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def draw_fits(well: Well, log: T2Log, mixtures: Mixtures, cutoffs: Cutoffs, paths: list[Path]) -> list[Path]:
+def draw_fits(well: Well, log: T2Log, mixtures: Mixtures, cutoffs: Cutoffs, paths: list[Path]) -> None:
     from bayes_petro.report.page.style import save_figure
     from bayes_petro.t2.figures import Axis, fit_log, sample_fits
 
@@ -58,4 +58,3 @@ def draw_fits(well: Well, log: T2Log, mixtures: Mixtures, cutoffs: Cutoffs, path
     shown = well.name, Axis(depth, unit, log.times_ms, log.unit), log.amplitudes, mixtures
     save_figure(fit_log(*shown, (cutoffs.clay, cutoffs.free)), paths[0])
     save_figure(sample_fits(*shown), paths[1])
-    return paths

@@ -4,10 +4,13 @@ A parameter vector holds (height, mu, sigma) for each component. Heights converg
 areas, because widening a peak then leaves its top where it is.
 """
 
-import numpy as np
-from numba import njit
+from functools import partial
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "arcp"})
+import numpy as np
+
+from bayes_petro.gp.vector_math import compiled
+
+_compiled = partial(compiled, fastmath={"contract", "reassoc", "arcp"})
 
 _MAX_STEPS = 200
 _ROUGH, _FINE = 1e-3, 1e-9  # relative gains at which a start, and then the best of them, stop

@@ -12,6 +12,7 @@ from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import sample_at
 
 GUESSED_UNIT = "guessed unit"
+DEFAULT_INPUTS_NOTE = "default inputs"
 
 
 @dataclass(frozen=True)

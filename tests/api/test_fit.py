@@ -8,7 +8,7 @@ QUICK = {"kernels": "exp", "starts": 1, "jobs": 1}
 
 def test_a_model_replaces_a_model_but_no_other_file(plug_table, tmp_path):
     (tmp_path / "core.csv").write_text("mine")
-    with pytest.raises(bp.InputError, match="is not a model"):
+    with pytest.raises(bp.InputError, match="not on record"):
         bp.fit(plug_table, out=tmp_path / "core.csv", **QUICK)
     assert (tmp_path / "core.csv").read_text() == "mine"
     for target in ("porosity", "permeability"):

@@ -70,7 +70,8 @@ def test_a_well_is_tied_only_if_it_is_the_training_well(fitted, logs, plug_table
     assert tie(las(tmp_path / "1.las", logs, "a")) == "cored, tied to A"
     assert tie(tmp_path / "1.las", new=True) == "new"
     assert tie(las(tmp_path / "2.las", other, "A")) == "new"
-    assert tie(las(tmp_path / "3.las", deeper, "A")) == "cored, tied to A"
+    assert tie(las(tmp_path / "3.las", deeper, "A")) == tie(tmp_path / "3.las", well="A") == "new"
+    assert "no logs at that well's plugs" in said(bp.predict(fitted, tmp_path / "3.las"))
     assert tie(las(tmp_path / "A.las", deeper)) == "new"
     assert tie(las(tmp_path / "A.las", logs)) == "cored, tied to A"
     assert tie(las(tmp_path / "4.las", logs, "15/9-19"), well="A") == "cored, tied to A"
@@ -89,6 +90,15 @@ def test_a_placeholder_name_ties_nothing(plug_table, logs):
     assert bp.predict(nameless, logs).wells["treated_as"][0].startswith("cored")
     logs[DEPTH] += 500
     assert bp.predict(nameless, logs).wells["treated_as"][0] == "new"
+
+
+def test_plugs_without_depths_are_known_by_their_readings(plug_table):
+    table = plug_table.drop(columns=DEPTH)
+    model = bp.fit(table[:50], kernels="exp", starts=1, jobs=1, targets="porosity")
+    ties = [
+        bp.predict(model, rows.assign(WELL="A")).wells["treated_as"][0] for rows in (table[:50], table[50:])
+    ]
+    assert ties == ["cored, tied to A", "new"]
 
 
 def test_units_are_converted_or_refused(fitted, logs):
@@ -123,7 +133,7 @@ def test_one_bad_well_of_a_study_loses_no_other(fitted, logs, tops, tmp_path, wr
     with pytest.warns(batches.SkippedWellWarning, match="lost.las"):
         bp.predict(fitted, study, tmp_path / "out", format="csv")
         assert bp.zones(fitted, study).table["zone"].tolist() == ["Upper", "Lower"]
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["G_predicted.csv"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["G_predicted.csv"]
     with pytest.raises(InputError, match="is an input"):
         bp.zones(fitted, study, out=tops)
 
@@ -147,8 +157,8 @@ def test_no_input_is_overwritten(model, logs, tops, tmp_path, las, run):
         ("predict", model, source, "--out", model),
         ("zones", model, source, "--tops", tops, "--out", tops),
     ):
-        before, result = words[-1].read_bytes(), run(*words)
-        assert (result.exit_code, "is an input" in result.stderr) == (2, True)
+        before, result = words[-1].read_bytes(), run(*words, "--force")
+        assert (result.exit_code, str(words[-1]) in result.stderr) == (2, True)
         assert words[-1].read_bytes() == before
 
 
@@ -159,7 +169,7 @@ def test_a_run_that_is_stopped_keeps_the_earlier_file(fitted, logs, tmp_path, mo
     out = write(tmp_path / "out.las", "earlier")
     monkeypatch.setattr(curve_writer, "_cells", stop)
     with pytest.raises(KeyboardInterrupt):
-        bp.predict(fitted, logs, out)
+        bp.predict(fitted, logs, out, force=True)
     assert (list(tmp_path.iterdir()), out.read_text()) == ([out], "earlier")
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from bayes_petro import GPRegressor
@@ -17,3 +18,9 @@ def test_wells_and_depths_tie_the_prediction_to_the_core(make_plugs):
     new, new_sd = model.predict(plugs.logs, return_std=True)
     assert abs(np.mean((tied - y)[plugs.well == "W1"])) < 0.3 < abs(np.mean((new - y)[plugs.well == "W1"]))
     assert (tied_sd < new_sd).all()
+
+
+@pytest.mark.parametrize("state", [None, np.int64(3), np.random.RandomState(0), np.random.default_rng(0)])
+def test_random_state_is_as_in_scikit_learn(make_plugs, state):
+    plugs = make_plugs(40)
+    assert GPRegressor(random_state=state).fit(plugs.logs, plugs.value).score(plugs.logs, plugs.value) > 0.8

@@ -78,3 +78,16 @@ def test_the_zones_command(model, logs, tmp_path, text, options, message, write,
 def test_tops_without_wells_serve_one_well(fitted, plug_table, tops):
     with pytest.raises(InputError, match="no well column"):
         bp.zones(fitted, plug_table, tops)
+
+
+@pytest.mark.parametrize("columns", ["zone=Laag,top=Bovenkant, gemeten", 'TOP="3", zone=2'])
+def test_the_tops_columns_can_be_named(model, logs, tmp_path, write, las, run, columns):
+    tops = write(tmp_path / "t.csv", 'Nr,Laag,"Bovenkant, gemeten"\n1,Boven,2000\n2,Onder,2008\n')
+    command = ["zones", model, las(tmp_path / "w.las", logs), "--tops", tops, "--tops-unit", "m"]
+    command += ["--out", tmp_path / "z.csv", "--tops-columns"]
+    assert run(*command, columns).exit_code == 0
+    assert pd.read_csv(tmp_path / "z.csv")[["zone", "top"]].to_numpy().tolist() == [
+        ["Boven", 2000],
+        ["Onder", 2008],
+    ]
+    assert "is not a list such as" in run(*command, "Laag").output

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from typer.testing import CliRunner
 
 from bayes_petro.cli.app import app
@@ -23,3 +24,16 @@ def test_inspect_shows_each_dropped_line(tmp_path):
         ("GR missing or impossible", "3-4"),
     ]
     assert run("match", path).exit_code == 2
+
+
+def test_tables_stay_whole_in_80_columns(plug_table, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    table, path = plug_table[:50].copy(), tmp_path / "routine_core_analysis.csv"
+    table.loc[::7, "GR (gAPI)"] = None
+    table.to_csv(path, index=False)
+    lines = run("inspect", path).stdout.splitlines()
+    rules = [line for line in lines if line.startswith("\N{BOX DRAWINGS LIGHT HORIZONTAL}")]
+    assert len(rules) == 2
+    assert max(map(len, rules)) <= 80
+    [density] = [line.split() for line in lines if line.startswith("RHOB")]
+    assert float(density[-2]) == pytest.approx(table["RHOB (g/cm3)"].max(), abs=0.005)

@@ -13,9 +13,9 @@ import psutil
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from bayes_petro.errors import InputError
+from bayes_petro.errors import Failure, InputError
 from bayes_petro.execution.checkpoints import Checkpoints
-from bayes_petro.execution.jobs import Failure, Job, Runner
+from bayes_petro.execution.jobs import Job, Runner
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test module
 

@@ -61,6 +61,7 @@ def test_log_axes_are_plain_and_the_callers_settings_stay():
     [
         ("rmse", [0.03851, 0.1, np.nan], ["0.0385", "0.1000", MISSING]),
         ("k", [3e-6, 0.0123, 12345.6], ["3e-06", "0.0123", "12346"]),
+        ("max", [106.4, 2.51, 206.4], ["106.40", "2.51", "206.40"]),
         ("n", [727.0, np.nan], ["727", MISSING]),
         ("Depth (m)", [3999.75, 4000.5], ["3999.75", "4000.50"]),
         ("converged", [True, False], ["yes", "no"]),
@@ -69,16 +70,3 @@ def test_log_axes_are_plain_and_the_callers_settings_stay():
 )
 def test_number_formats(name, values, cells):
     assert format_columns(pd.DataFrame({name: values}), {"coverage": ".0%"})[0].cells == cells
-
-
-def test_a_rerun_removes_its_own_stale_figures_and_no_other_file(tmp_path):
-    def write(*names):
-        pictures = [Picture(name, new_figure()[0], "") for name in names]
-        return write_page(Page("Title", sections=[Section("Logs", pictures)]), tmp_path / "report.html")
-
-    _, stale, edited, deleted = write("kept", "stale", "edited", "deleted")
-    stale.with_name("copy.png").write_bytes(stale.read_bytes())
-    edited.write_bytes(edited.read_bytes() + b"note")
-    deleted.unlink()
-    write("kept")
-    assert {path.stem for path in stale.parent.iterdir()} == {"kept", "edited", "copy"}

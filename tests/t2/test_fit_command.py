@@ -57,7 +57,7 @@ def test_every_layout_of_the_bins_gives_the_same_curves(tmp_path, run, make_well
     }
     results = []
     for path, options in layouts.items():
-        run("fit", path, *options, "--no-figures", "--carbonate", "--out", tmp_path / "out.csv")
+        run("fit", path, *options, "--no-figures", "--carbonate", "--force", "--out", tmp_path / "out.csv")
         results.append(pd.read_csv(tmp_path / "out.csv"))
     for other in results[1:]:
         pd.testing.assert_frame_equal(other, results[0], rtol=1e-3)

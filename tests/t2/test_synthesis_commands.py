@@ -62,7 +62,7 @@ def test_one_well_without_an_input_does_not_lose_the_others(compared, tmp_path, 
     assert "no curve RHOB" in run(
         "predict", compared / "model.nc", *files, "--out", tmp_path / "out", status=2
     )
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["C_t2.las"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["C_t2.las"]
 
 
 @pytest.mark.slow
@@ -118,6 +118,6 @@ def test_a_second_run_does_not_take_the_first_ones_results_for_logs(compared, tm
 def test_predict_imports_nothing_heavy():
     code = (
         "import sys, bayes_petro; bayes_petro.predict_t2;"
-        "assert not {'pymc', 'sklearn', 'matplotlib', 'xarray'} & set(sys.modules)"
+        "assert not {'pymc', 'sklearn', 'matplotlib', 'xarray', 'joblib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

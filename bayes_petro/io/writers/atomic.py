@@ -1,19 +1,22 @@
-"""Write a file whole or not at all, and never over an input."""
+"""Write a file whole or not at all."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from bayes_petro.errors import InputError
 
 
-def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Raise if any output is one of the inputs, under whatever name. Call it before the work starts."""
-    taken = {_identity(path) for path in inputs if path.exists()}
-    for path in outputs:
-        if path.exists() and _identity(path) in taken:
-            raise InputError(f"{path} is an input of this run. Choose another place with --out.")
+@contextmanager
+def explaining_failure(place: Path) -> Iterator[None]:
+    """Turn a full disk, a missing permission and their like into one message that names `place`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write in {place}: {error.strerror or error}. Mend that, or give another --out."
+        ) from error
 
 
 @contextmanager
@@ -26,8 +29,3 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
 from bayes_petro.evaluation.scores import within
+from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.page.table_text import format_number
 from bayes_petro.report.wording import (
     METHODS,
@@ -18,7 +19,6 @@ from bayes_petro.report.wording import (
     describe_spec,
     fit_cautions,
     listing,
-    one_of_each_kind,
 )
 from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.blocks import well_names
@@ -109,9 +109,7 @@ def cautions(comparison: Comparison) -> list[str]:
                 "Do not rely on scores that are marked unconverged."
             )
         lines += dict.fromkeys(line for fitted in result.fits for line in fit_cautions(fitted))
-    notes = [str(note) for note in comparison.study.notes if note.level == "warning"]
-    notes = capped(one_of_each_kind(notes), 8, "warnings are in the report's account of the data")
-    return lines + comparison.warnings + notes
+    return lines + comparison.warnings + merged_warnings(comparison.study.notes)
 
 
 def is_synthetic(study: Study) -> bool:

@@ -9,10 +9,10 @@ from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, FIRM, SHARED, W
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.model.field_model import FieldModel
+from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.wording import (
     METHODS,
     calibration,
-    capped,
     counted,
     describe_solver,
     describe_spec,
@@ -20,7 +20,6 @@ from bayes_petro.report.wording import (
     fit_cautions,
     fit_label,
     listing,
-    one_of_each_kind,
 )
 from bayes_petro.wells.blocks import inner_unit
 from bayes_petro.wells.study import USED
@@ -62,7 +61,7 @@ def model_cautions(model: FieldModel) -> list[str]:
     own = dict.fromkeys(
         line for fits in model.fits.values() for fitted in fits for line in fit_cautions(fitted)
     )
-    return [*own, *_data_cautions(model)]
+    return [*own, *merged_warnings(model.notes)]
 
 
 def review_title(review: Review) -> str:
@@ -107,7 +106,7 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
         if review.problems and not review.predicts
     ]
     faulty = [line for fitted in model.chosen.values() for line in faulty_well_cautions(fitted)]
-    return unsound + faulty + _data_cautions(model)
+    return unsound + faulty + merged_warnings(model.notes)
 
 
 def _convergence(review: Review) -> str:
@@ -185,8 +184,3 @@ def _doubts(review: Review) -> list[str]:
 
 def _high_k(review: Review) -> int:
     return int((review.by_plug.pareto_k[~review.fitted.set_aside] > GOOD_K).sum())
-
-
-def _data_cautions(model: FieldModel) -> list[str]:
-    notes = [note["text"] for note in model.record.get("notes", []) if note["level"] == "warning"]
-    return capped(one_of_each_kind(notes), 8, "warnings are shown by bayes-petro inspect")

@@ -9,7 +9,6 @@ write_page(
 import base64
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +17,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bayes_petro.io.writers.atomic import atomic_path
+from bayes_petro.io.writers.outputs import FIGURES
 from bayes_petro.report.page.style import save_figure
 from bayes_petro.report.page.table_text import format_columns
 
@@ -66,13 +66,11 @@ class Picture:
 
     Attributes:
         name: the file's stem. It may hold a well's name: it is made safe and unique.
-        alt: what the figure shows, for a reader who cannot see it; the caption if empty.
     """
 
     name: str
     figure: Figure
     caption: str
-    alt: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,8 +106,7 @@ class Page:
 
 def write_page(page: Page, path: Path) -> list[Path]:
     """Write the page, and its figures into figures/ beside it. Return their paths."""
-    folder = path.parent / "figures"
-    earlier = _figures_of(path)
+    folder = path.parent / FIGURES
     written: list[Path] = []
 
     def embed(picture: Picture) -> dict[str, object]:
@@ -131,20 +128,7 @@ def write_page(page: Page, path: Path) -> list[Path]:
     )
     with atomic_path(path) as scratch:
         scratch.write_text(html, encoding="utf-8", errors="replace")
-    # A file with the name and the bytes of a figure in the page just replaced is ours. No other is touched.
-    current = {figure.name.casefold() for figure in written}
-    for name, data in earlier.items():
-        with suppress(OSError):
-            if name.casefold() not in current and base64.b64encode((folder / name).read_bytes()) == data:
-                (folder / name).unlink()
     return written
-
-
-def _figures_of(path: Path) -> dict[str, bytes]:
-    """The figures in an earlier page at `path`, as base64 by file name."""
-    html = path.read_text("utf-8", errors="replace") if path.is_file() else ""
-    found = re.findall(r'<img src="data:image/png;base64,([^"]*)" data-file="([\w-]+\.png)"', html)
-    return {name: data.encode() for data, name in found}
 
 
 def _unique_stem(name: str, written: list[Path]) -> str:

@@ -30,7 +30,6 @@ from bayes_petro.io.writers.atomic import atomic_path
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, INK, GREY = "#CC79A7", "#56B4E9", "#1F2933", "#7B8794"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 BAND = "#BBD9EC"  # an interval around a BLUE line
 PAGE_WIDTH = 9.6  # inches; a figure this wide fills the report's column
 DPI = 125
@@ -85,13 +84,8 @@ def styled[**P, R](draw: Callable[P, R]) -> Callable[P, R]:
 
 
 def colour(index: int) -> str:
-    """The colour of the index-th series. Pair it with `marker` where there may be more than eight."""
+    """The colour of the index-th series."""
     return PALETTE[index % len(PALETTE)]
-
-
-def marker(index: int) -> str:
-    """The marker of the index-th series. With `colour`, 56 series stay distinct."""
-    return MARKERS[index % len(MARKERS)]
 
 
 @styled

@@ -58,7 +58,7 @@ def _common_format(name: str, numbers: list[float]) -> str | None:
         return ".2f"  # three digits of a depth would not find the plug
     if sizes.max() > 100 * sizes.min() or sizes.max() < 1e-3:
         return None
-    return f".{_decimals(float(np.median(sizes)))}f"
+    return f".{_decimals(sizes.min())}f"
 
 
 def _cell(value: object, spec: str | None) -> str:

@@ -15,6 +15,7 @@ from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import Posterior
 from bayes_petro.model.spec import Kernel
 from bayes_petro.t2.synthesis.features import Features
+from bayes_petro.wells.well import Note
 
 KERNEL: Kernel = "exp"
 BAND = 0.8
@@ -64,6 +65,7 @@ class T2Model:
         wells: the training wells.
         band: (b,) half-width of each bin's band in the root of the amplitude, per standard deviation of
             the process. Errors grow with the amplitude, and the root evens them out.
+        guesses: the notes on units that were guessed in reading the training wells.
     """
 
     inputs: tuple[str, ...]
@@ -75,6 +77,7 @@ class T2Model:
     features: Features
     process: T2Process
     band: np.ndarray
+    guesses: tuple[Note, ...] = ()
 
     def predict(self, x: np.ndarray) -> Synthetic:
         """The distributions at (n, d) finite features."""

@@ -12,6 +12,7 @@ from bayes_petro.gp.covariance import Scales
 from bayes_petro.model.container import Container
 from bayes_petro.t2.synthesis.features import Features
 from bayes_petro.t2.synthesis.model import T2Model, T2Process
+from bayes_petro.wells.well import Note
 
 _CONTAINER = Container("bayes-petro t2 model", 1, "T2 model", "t2 compare")
 _DIMENSIONS = {
@@ -30,7 +31,7 @@ _DIMENSIONS = {
 
 
 def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None:
-    """Write the model, whole or not at all. `record` says how it was made, as plain data for JSON."""
+    """Write the model. `record` says how it was made, as plain data for JSON."""
     process = model.process
     arrays = (
         vars(model)
@@ -40,7 +41,8 @@ def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None
         | {"features": process.x}
     )
     settings = {name: getattr(model, name) for name in ("inputs", "units", "unit", "wells")}
-    with _CONTAINER.writing(path) as scratch, h5netcdf.File(scratch, "w") as file:
+    settings["guesses"] = [vars(note) for note in model.guesses]
+    with _CONTAINER.writing(path) as memory, h5netcdf.File(memory, "w") as file:
         file.attrs.update(settings=json.dumps(settings), record=json.dumps(dict(record)))
         for name, dimensions in _DIMENSIONS.items():
             values = np.asarray(arrays[name], dtype=float)
@@ -74,4 +76,5 @@ def _assemble(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> T2Mode
         features=Features(float(arrays["window"]), arrays["knots"]),
         process=T2Process(arrays["features"], arrays["amplitudes"], scales, float(arrays["noise"])),
         band=arrays["band"],
+        guesses=tuple(Note(**note) for note in settings.get("guesses", ())),
     )

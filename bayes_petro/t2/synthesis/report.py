@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.page.html import Block, Bullets, Page, Picture, Section, Table
 from bayes_petro.t2.figures import Axis, sample_syntheses, scores_by_bin, synthesis_log
 from bayes_petro.t2.mixture import r2_by_depth
@@ -94,7 +95,7 @@ def t2_page(
         "T2 distributions from ordinary logs",
         subtitle=f"{len(model.times_ms)} bins from {', '.join(model.inputs)}",
         findings=findings(scores),
-        warnings=[str(note) for note in notes if note.level == "warning"],
+        warnings=merged_warnings(notes),
         sections=[
             Section("Scores", [table, Bullets(how), Picture("t2-bins", by_bin, f"By bin, on {splits[0]}.")]),
             Section("Distributions", logs),

@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from bayes_petro.model.spec import Options
+from bayes_petro.model.training_data import training_data
+
+
+def warnings(table, **options):
+    study, _ = training_data(table, Options.of(**options))
+    return [str(note) for note in study.notes if note.level == "warning"]
+
+
+def test_each_lost_well_is_named_with_the_reason(plug_table):
+    table = plug_table.copy()
+    table.loc[table["WELL"] == "B", "PERMEABILITY (mD)"] = np.nan
+    table.loc[100:124, "GR (gAPI)"] = table.loc[125:, "RHOB (g/cm3)"] = np.nan
+    said = "\n".join(warnings(table, inputs="GR,RHOB"))
+    assert "B: It is left out for permeability" in said
+    assert "B: It is left out for porosity" not in said
+    assert (
+        "C: It is left out for porosity, as none of its rows can be used (GR missing or impossible, in 25"
+        in said
+    )
+    assert not warnings(plug_table)
+
+
+@pytest.mark.parametrize("inputs", ["", "RHOB", "RHOB,NPHI", "DT,NPHI", "GR,DT"])
+def test_a_faulty_log_is_named_the_same_whichever_inputs_are_chosen(inputs):
+    rng = np.random.default_rng(0)
+    porosity, well = rng.uniform(0.05, 0.3, 360), np.repeat(list("ABCDEF"), 60)
+    table = pd.DataFrame(
+        {
+            "WELL": well,
+            "DEPTH (m)": 2000 + 0.4 * np.arange(360),
+            "GR (gAPI)": rng.uniform(20, 90, 360),
+            "DT (us/ft)": 55 + 130 * porosity + rng.normal(0, 4, 360),
+            "RHOB (g/cm3)": 2.65 - 1.65 * porosity + rng.normal(0, np.where(well == "C", 0.2, 0.02)),
+            "NPHI (v/v)": porosity + rng.normal(0, 0.03, 360),
+            "POROSITY (v/v)": porosity + rng.normal(0, 0.005, 360),
+        }
+    )
+    [said] = warnings(table, inputs=inputs)
+    assert said.startswith("C: Its RHOB disagrees")
