@@ -16,7 +16,10 @@ def guesses(notes: Iterable[Note]) -> list[Note]:
 
 def training_guesses(notes: Iterable[Note]) -> list[Note]:
     """The guesses among a model's notes, as a result of that model tells them."""
-    return [replace(note, text=f"The model rests on a guessed unit: {note.text}") for note in guesses(notes)]
+    return [
+        replace(note, text=f"A unit was guessed in training, and the model rests on it: {note.text}")
+        for note in guesses(notes)
+    ]
 
 
 def header_lines(notes: Iterable[Note]) -> dict[str, str]:

@@ -65,6 +65,32 @@ def test_one_well_without_an_input_does_not_lose_the_others(compared, tmp_path, 
     assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["C_t2.las"]
 
 
+def test_no_command_replaces_a_users_file_or_another_wells(compared, tmp_path, run, make_well, to_las):
+    wells = [to_las(make_well(seed, 30), tmp_path / f"{seed}.las", f"W{seed}") for seed in (1, 2)]
+    for name in "scores.csv", "fit_log.png":
+        (tmp_path / name).write_text("mine")
+    assert "scores.csv exists" in run("compare", *wells, *RANGE, "--out", tmp_path, status=2)
+    assert "fit_log.png exists" in run("fit", wells[0], *RANGE, "--out", tmp_path / "fit.las", status=2)
+    first, second = (("predict", compared / "model.nc", well, "--out", tmp_path / "t2.las") for well in wells)
+    run(*first)
+    assert "holds another well (W1)" in run(*second, status=2)
+    run(*second, "--force")
+    assert lasio.read(tmp_path / "t2.las").well["WELL"].value == "W2"
+
+
+def test_a_guessed_unit_of_the_bins_travels_with_the_model(tmp_path, run, make_well, to_las):
+    well = make_well(0, 120)
+    well.rename(columns={"DEPT": "DEPT (m)"}).to_csv(tmp_path / "nmr.csv", index=False)
+    run("compare", tmp_path / "nmr.csv", *RANGE, *QUICK, "--split", "blocks", "--out", tmp_path)
+    logs = to_las(well.iloc[:, :3], tmp_path / "b.las", "B")
+    assert "have no porosity unit" in run(
+        "predict", tmp_path / "model.nc", logs, "--out", tmp_path / "t2.las"
+    )
+    written = lasio.read(tmp_path / "t2.las")
+    assert "have no porosity unit" in written.other
+    assert written["UNIT_GUESSED"].all()
+
+
 @pytest.mark.slow
 def test_several_wells_are_held_out_whole(tmp_path, run, make_well, to_las):
     files = [to_las(make_well(seed, 60), tmp_path / f"{seed}.las", f"W{seed}") for seed in range(3)]

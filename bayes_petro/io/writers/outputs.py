@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, SoftFileLock
+from filelock import FileLock, SoftFileLock, Timeout
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers.atomic import explaining_failure
@@ -25,7 +25,7 @@ type HeldWells = Sequence[tuple[str, list[str]]]  # a HeldWell for each well in 
 FIGURES = "figures"  # the folder of a page's figures, whose names are known only once it is drawn
 _SCRATCH = ".bayes-petro-"
 _IN_USE = ".in-use"
-_LOCK_SECONDS = 120
+_LOCK_SECONDS = 60
 _MOST_LISTED = 10
 
 
@@ -61,11 +61,14 @@ class Outputs:
 
     def check(self, files: Mapping[str, HeldWells | None]) -> None:
         """Refuse unless each file may be replaced by one that holds these wells. None: not yet known."""
+        self._check(files, self._checksum)
+
+    def _check(self, files: Mapping[str, HeldWells | None], checksum_of: Callable[[str], str]) -> None:
         ledger = read_ledger(self.folder)
         objections = [
             f"{self.folder / name} {objection}."
             for name, wells in files.items()
-            if (objection := self._objection(self.folder / name, ledger.get(name, []), wells))
+            if (objection := self._objection(name, ledger.get(name, []), wells, checksum_of))
         ]
         if objections:
             more = len(objections) - _MOST_LISTED
@@ -81,8 +84,7 @@ class Outputs:
         """
         with explaining_failure(self.folder), ExitStack() as cleanup:
             self.folder.mkdir(parents=True, exist_ok=True)
-            lock = SoftFileLock(self.folder / f"{_SCRATCH}lock", timeout=_LOCK_SECONDS)
-            with lock:
+            with _locked(self.folder):
                 _sweep(self.folder)
                 scratch = Path(tempfile.mkdtemp(".part", _SCRATCH, self.folder))
                 cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
@@ -96,26 +98,28 @@ class Outputs:
                 if path.is_file() and (name := path.relative_to(scratch).as_posix()) != _IN_USE
             }
             if entries:
-                with lock:
+                with _locked(self.folder):
                     self._move_in(scratch, entries)
 
     def _move_in(self, scratch: Path, entries: dict[str, Entry]) -> None:
         # Another run, or the user, may have been at work here since the first check.
-        changed = [name for name, entry in entries.items() if not self._holds(name, entry.checksum)]
-        self.check({name: entries[name].wells for name in changed})
+        present = {name: self._checksum(name) for name in entries}
+        changed = {name: entry.wells for name, entry in entries.items() if entry.checksum != present[name]}
+        self._check(changed, present.__getitem__)
+        for parent in {(self.folder / name).parent for name in entries}:
+            _check_writable(parent)
         ledger = {
             name: known for name, known in read_ledger(self.folder).items() if (self.folder / name).exists()
         }
         stale = [
             name
             for name in self._figures(ledger)
-            if name not in entries and self._holds(name, ledger[name][0].checksum)
+            if name not in entries and self._checksum(name) == ledger[name][0].checksum
         ]
         # The record goes first and knows both versions, so that a run killed below can simply be repeated.
         for name, entry in entries.items():
-            ledger[name] = [entry, *(old for old in ledger.get(name, []) if self._holds(name, old.checksum))][
-                :2
-            ]
+            replaced = [old for old in ledger.get(name, []) if old.checksum == present[name]]
+            ledger[name] = [entry, *replaced[:1]]
         write_ledger(scratch, ledger)
         (scratch / LEDGER).replace(self.folder / LEDGER)
         # No page stands beside tables that it does not describe: the old one goes first, the new comes last.
@@ -126,7 +130,10 @@ class Outputs:
             (self.folder / name).parent.mkdir(exist_ok=True)
             (scratch / name).replace(self.folder / name)
 
-    def _objection(self, path: Path, known: list[Entry], wells: HeldWells | None) -> str:
+    def _objection(
+        self, name: str, known: list[Entry], wells: HeldWells | None, checksum_of: Callable[[str], str]
+    ) -> str:
+        path = self.folder / name
         if not path.exists():
             return ""
         if not path.is_file():
@@ -144,14 +151,14 @@ class Outputs:
             return (
                 "" if self._is_own(path) else f"exists, and is not on record as written by `{self._command}`"
             )
-        found = checksum(path)
+        found = checksum_of(name)
         entry = next((entry for entry in known if entry.checksum == found), None)
         if entry is None:
             return f"was changed after `{known[0].command}` wrote it"
         if entry.command != self._command:
             return f"was written by `{entry.command}`, not by `{self._command}`"
         marks = {mark for _, own in wells or () for mark in own}
-        lost = [name for name, own in entry.wells if wells is not None and marks.isdisjoint(own)]
+        lost = [well for well, own in entry.wells if wells is not None and marks.isdisjoint(own)]
         listed = ", ".join(lost[:_MOST_LISTED]) + ", ..." * (len(lost) > _MOST_LISTED)
         return f"holds {'other wells' if lost[1:] else 'another well'} ({listed})" if lost else ""
 
@@ -164,9 +171,10 @@ class Outputs:
             and any((entry.command, entry.main) == (self._command, self._main) for entry in known[:1])
         ]
 
-    def _holds(self, name: str, wanted: str) -> bool:
+    def _checksum(self, name: str) -> str:
+        """Of the file that is there now; "" if there is none, or it is an input."""
         path = self.folder / name
-        return path.is_file() and _identity(path) not in self._inputs and checksum(path) == wanted
+        return checksum(path) if path.is_file() and _identity(path) not in self._inputs else ""
 
 
 def _check_writable(folder: Path) -> None:
@@ -175,6 +183,18 @@ def _check_writable(folder: Path) -> None:
         raise InputError(f"{nearest} is a file, where --out needs a folder. Choose another place.")
     with tempfile.TemporaryFile(buffering=0, prefix=_SCRATCH, dir=nearest) as trial:
         trial.write(b"room?")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """One run at a time changes a folder. The lock of a run that died on this machine is broken at once."""
+    try:
+        with SoftFileLock(folder / f"{_SCRATCH}lock", timeout=_LOCK_SECONDS):
+            yield
+    except Timeout as error:
+        raise InputError(
+            f"Another run is writing in {folder}. If none is, delete {error.lock_file}."
+        ) from None
 
 
 def _sweep(folder: Path) -> None:
