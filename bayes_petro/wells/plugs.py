@@ -1,11 +1,13 @@
 """Core plugs with the logs at their depths: what every model is fitted to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from bayes_petro.targets import Target
+
+ZONE = "zone"
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Samples:
         logs: (n, d) finite readings in standard units, not transformed.
         inputs: the d curve names.
         units: the d units; "" where unknown. Resistivities have "ohm.m".
+        smoothed: (n, widths, d) the well's whole logs smoothed around each depth, resistivity as log10.
+            Without it, a model smooths the samples' own rows.
+        labels: (n,) categories by the label's name, ZONE among them; "" where a sample has none.
+        place: (n,) from 0 at the zone's top to 1 at its base; NaN outside every zone.
     """
 
     well: np.ndarray
@@ -25,6 +31,10 @@ class Samples:
     logs: np.ndarray
     inputs: tuple[str, ...]
     units: tuple[str, ...]
+    _: KW_ONLY
+    smoothed: np.ndarray | None = None
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
+    place: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.depth)
@@ -32,7 +42,8 @@ class Samples:
     def take(self, rows: np.ndarray | slice) -> Self:
         """The rows picked by a mask, an index array or a slice."""
         arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return replace(self, **arrays)  # type: ignore[arg-type]
+        labels = {name: values[rows] for name, values in self.labels.items()}
+        return replace(self, **arrays, labels=labels)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
