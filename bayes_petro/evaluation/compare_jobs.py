@@ -1,21 +1,15 @@
 """The independent pieces of `compare`. An interrupted run keeps the results of those that ended."""
 
-import time
 from dataclasses import dataclass
-from inspect import signature
 
 import numpy as np
 
-from bayes_petro.baselines.catalogue import BASELINES, make_baseline
 from bayes_petro.evaluation.folds import Fold
-from bayes_petro.evaluation.forecast import Forecast, forecast_from_residuals, forecast_gp, scoring_floor
+from bayes_petro.evaluation.forecast import Forecast, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
-from bayes_petro.model.transforms import TargetScale, model_logs
-from bayes_petro.targets import POROSITY
-from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs, Samples
 
 _SHUFFLES = 3
@@ -65,28 +59,3 @@ def _shuffled_errors(fitted: FittedGP, test: Plugs, seed: int) -> np.ndarray:
     samples = Samples(tiled.well, tiled.depth, copies.reshape(-1, d), test.inputs, test.units)
     point, scale = predict_at_mode(fitted, samples).reshape(repeats, 1 + d, n), fitted.design.scale
     return ((np.maximum(point, scoring_floor(test, scale)) - scale.forward(test.value)) ** 2).mean(axis=0).T
-
-
-def baseline_job(
-    name: str, spec: ModelSpec, plugs: Plugs, fold: Fold, porosity: np.ndarray, seed: int
-) -> FoldResult:
-    """Tune and fit a baseline on the training plugs, and forecast the test plugs.
-
-    `porosity` (n,) is each plug's core porosity, or NaN. A censored plug stands at its limit.
-    """
-    train, test, scale = plugs.take(fold.train), plugs.take(fold.test), TargetScale.of(plugs.target, spec)
-    own_scale = TargetScale(plugs.target, plugs.target.logarithmic) if BASELINES[name].target else scale
-    estimator, y = make_baseline(name, plugs.inputs, seed), own_scale.forward(train.value)
-    extra = (
-        {POROSITY.name: porosity[fold.train]} if POROSITY.name in signature(estimator.fit).parameters else {}
-    )
-    began = time.perf_counter()
-    estimator.fit(model_logs(train, spec), y, groups=inner_groups(train), **extra)
-    seconds = time.perf_counter() - began
-    point, left_out = estimator.predict(model_logs(test, spec)), y - estimator.residuals_
-    if own_scale != scale:
-        point, left_out = own_scale.physical(point), own_scale.physical(left_out)
-    forecast = forecast_from_residuals(
-        point, scale.forward(train.value) - left_out, train, test, scale, seconds
-    )
-    return FoldResult(str(estimator.setting_), forecast)

@@ -7,8 +7,9 @@ import numpy as np
 
 from bayes_petro.baselines.catalogue import available_baselines
 from bayes_petro.errors import Failure, InputError
+from bayes_petro.evaluation.baseline_job import baseline_job
 from bayes_petro.evaluation.choice import choose_kernel
-from bayes_petro.evaluation.compare_jobs import FoldResult, baseline_job, gp_job
+from bayes_petro.evaluation.compare_jobs import FoldResult, gp_job
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.folds import Fold, outer_folds
 from bayes_petro.evaluation.loo import REPLICATES, leave_out

@@ -16,7 +16,6 @@ from bayes_petro.wells.plugs import Plugs
 LEVELS = (np.arange(25) + 0.5) / 25
 Q10, Q50, Q90 = 2, 12, 22
 _ZONE_DRAWS = 1000
-_LEAST_ZONES = 3
 
 
 @dataclass(frozen=True)
@@ -67,21 +66,3 @@ def forecast_gp(fitted: FittedGP, test: Plugs, seed: int) -> Forecast:
     return Forecast(
         predict(fitted, test, LEVELS).quantiles, by_zone[0], by_zone[1], np.array([fitted.estimate.seconds])
     )
-
-
-def forecast_from_residuals(
-    point: np.ndarray, residuals: np.ndarray, train: Plugs, test: Plugs, scale: TargetScale, seconds: float
-) -> Forecast:
-    """Put the spread of a baseline's out-of-fold training residuals around its point predictions.
-
-    Zone intervals come likewise from the residuals' zone means, so they too allow for correlation.
-    """
-    spread = np.quantile(residuals, LEVELS)
-    quantiles = scale.possible(point[:, None] + spread - spread[Q50])
-    zones, by_zone = scoring_zones(test), zone_means(residuals, scoring_zones(train))
-    unknown = np.full((len(zones), 3), np.nan)
-    if len(by_zone) < _LEAST_ZONES:
-        return Forecast(quantiles, unknown, unknown, np.array([seconds]))
-    centre = zone_means(np.maximum(quantiles[:, Q50], scoring_floor(test, scale)), zones)
-    offsets = np.quantile(by_zone, [0.1, 0.5, 0.9], method="weibull")
-    return Forecast(quantiles, centre[:, None] + offsets - offsets[1], unknown, np.array([seconds]))
