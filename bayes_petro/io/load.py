@@ -12,12 +12,16 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.headers import is_known
-from bayes_petro.io.formats.read import clear_nulls, log_files, read_sheets, split_by_well
+from bayes_petro.io.formats.read import clear_nulls, log_files, read_sheets
 from bayes_petro.io.formats.sheet import Sheet
 from bayes_petro.io.formats.tables import frame_sheet
 from bayes_petro.io.meaning.assemble import Delivery, assemble, mixed_bases
 from bayes_petro.io.meaning.columns import Reading, short
+from bayes_petro.io.meaning.well_column import split_by_well
+from bayes_petro.wells.copies import without_copies
+from bayes_petro.wells.default_inputs import account_for_inputs
 from bayes_petro.wells.names import well_key
+from bayes_petro.wells.neutron import on_one_matrix
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Note, Well
 
@@ -48,15 +52,9 @@ def load_study(paths: str | Path | Iterable[str | Path], *, detection_limit: flo
     return _load(files, detection_limit, with_core=True)
 
 
-def load_wells(path: str | Path, *, well: str | None = None) -> Study:
-    """Read one LOGS argument, but none of its core. `well` renames its one well, or picks one of many."""
-    study = _load(log_files([path]), None, with_core=False)
-    if well is None:
-        return study
-    chosen = study.wells[0] if len(study.wells) == 1 else study.well(well)
-    name = well if len(study.wells) == 1 else chosen.name
-    notes = [replace(note, well=note.well and name) for note in study.notes if note.well in ("", chosen.name)]
-    return Study((replace(chosen, name=name),), study.files, tuple(notes))
+def load_wells(path: str | Path) -> Study:
+    """Read one LOGS argument, but none of its core."""
+    return _load(log_files([path]), None, with_core=False)
 
 
 def study_from_frame(frame: pd.DataFrame, *, detection_limit: float | None = None) -> Study:
@@ -83,7 +81,7 @@ def _load(files: Sequence[Path], detection_limit: float | None, *, with_core: bo
             wells += read_study(file, detection_limit, notes, read, with_core=with_core)
     sheets = [part for file in loose for part in _well_sheets(file, notes)]
     wells += _loose_wells(sheets, notes, detection_limit, with_core=with_core)
-    return _study(wells, read, notes)
+    return _study(on_one_matrix(wells, notes) if with_core else wells, read, notes)
 
 
 def _check_limit(limit: float | None) -> None:
@@ -123,6 +121,7 @@ def _loose_wells(
 
 
 def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) -> Study:
+    wells, notes = without_copies(wells, notes)
     named: dict[tuple[str, ...], Well] = {}
     for well in wells:
         other = named.get(well_key(well.name))
@@ -135,8 +134,9 @@ def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) 
             while well_key(well.name) in named:
                 well = replace(well, name=f"{well.name} ({well.origin})", namesake=well.namesake or well.name)
         named[well_key(well.name)] = well
-    all_notes = _gathered([*notes, *mixed_bases(wells)], len(wells))
-    return Study(tuple(named.values()), tuple(dict.fromkeys(files)), all_notes)
+    wells, lost = account_for_inputs(list(named.values()))
+    all_notes = _gathered([*notes, *mixed_bases(wells), *lost], len(wells))
+    return Study(tuple(wells), tuple(dict.fromkeys(files)), all_notes)
 
 
 def _gathered(notes: Sequence[Note], wells: int) -> tuple[Note, ...]:

@@ -4,7 +4,7 @@ import difflib
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -20,6 +20,7 @@ from pydantic import (
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.read import check_file
 from bayes_petro.io.formats.sheet import read_text
+from bayes_petro.io.meaning.tops import COLUMN_KEYS
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.matching import MAX_SHIFT
 from bayes_petro.wells.mnemonics import ALIASES, standard_name
@@ -59,6 +60,14 @@ def _check_units(units: dict[str, str]) -> dict[str, str]:
         if canonical_unit(unit) not in accepted:
             raise ValueError(f'"{unit}" is not a unit of {name}. Use one of {", ".join(accepted)}')
     return units
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "text".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f'"{name}" is not an encoding. Use one such as "utf-8" or "windows-1251"') from None
+    return name
 
 
 def _rising(pair: tuple[float, float]) -> tuple[float, float]:
@@ -105,6 +114,9 @@ class Settings(_Table):
     """Keys that may stand at the top, for every well, or in one well."""
 
     tops: str | None = None
+    tops_columns: Annotated[dict[str, str], _keys(*COLUMN_KEYS, targets=False)] = {}
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    neutron_matrix: Literal["limestone", "sandstone", "dolomite"] | None = None
     columns: Annotated[dict[str, str], _keys("well", "depth", "base", "run")] = {}
     curves: Annotated[dict[str, str], _keys("well", "depth", *ALIASES, targets=False)] = {}
     units: Annotated[dict[str, str], _keys(*_DEPTH_UNIT_KEYS, *QUANTITIES), AfterValidator(_check_units)] = {}

@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.formats.read import clear_nulls, read_sheets, split_by_well
-from bayes_petro.io.formats.sheet import Sheet
+from bayes_petro.io.formats.read import read_sheets
 from bayes_petro.io.meaning.assemble import Delivery, assemble
 from bayes_petro.io.meaning.columns import Reading, numbers
-from bayes_petro.io.meaning.core import candidates
 from bayes_petro.io.meaning.tops import ANY_WELL, read_tops, tops_of
+from bayes_petro.io.meaning.well_column import split_by_well
 from bayes_petro.io.study_file import WellEntry, read_study_file
-from bayes_petro.targets import TARGETS
+from bayes_petro.io.study_sheets import StudySheets
 from bayes_petro.wells.conditioning import (
     correct_for_stress,
     exclude_bad_hole,
@@ -54,26 +53,21 @@ def read_study(
         files.append(file)
         return file
 
-    @cache
-    def parts(name: str, well_column: str | None) -> list[Sheet]:
-        sheets = read_sheets(locate(name))
-        named = [well_column if len(sheets) == 1 or s.find(well_column or "") else None for s in sheets]
-        return [part for s, header in zip(sheets, named, strict=True) for part in split_by_well(s, header)]
-
+    sheets = StudySheets(entries, locate)
     deliveries, wanted = [], [entry for entry in entries if only in (None, entry.name)]
     for entry in wanted:
         reading = _reading(entry, detection_limit, notes)
-        logs = [s for name in entry.logs for s in _log_sheets(parts(name, reading.curves.get("well")), entry)]
-        core = [
-            s
-            for name in (entry.core if with_core else ())
-            for s in _core_sheets(parts(name, entry.columns.get("well")), entry, reading)
-        ]
-        reading.curves.pop("well", None)
-        logs, core = ([clear_nulls(sheet, entry.null) for sheet in sheets] for sheets in (logs, core))
+        logs = sheets.logs(entry, reading.curves.pop("well", None))
+        core = sheets.core(entry, logs, reading) if with_core else []
         deliveries.append(Delivery(reading, logs, core, with_core=with_core))
     shifts = _read_shifts(locate(study.shifts), entries) if study.shifts else {}
-    tops_in = cache(lambda name, unit: read_tops(locate(name), unit=unit))
+
+    @cache
+    def tops_in(
+        name: str, unit: str | None, encoding: str | None, **columns: str
+    ) -> dict[str, tuple[Top, ...]]:
+        return read_tops(locate(name), unit=unit, columns=columns, wells=sheets.names, encoding=encoding)
+
     wells = []
     for entry, (well, in_drillers_depth) in zip(wanted, assemble(deliveries), strict=True):
         well = _condition(well, entry, notes)
@@ -91,7 +85,7 @@ def read_study(
             outside = (plugs.depth < entry.depth_range_m[0]) | (plugs.depth > entry.depth_range_m[1])
             well = replace(well, core=plugs.drop(outside, "outside the study file's depth range"))
         if entry.tops:
-            tops = tops_in(entry.tops, entry.units.get("tops"))
+            tops = tops_in(entry.tops, entry.units.get("tops"), entry.encoding, **entry.tops_columns)
             if ANY_WELL in tops and sum(other.tops == entry.tops for other in entries) > 1:
                 raise InputError(
                     f"{path}: {entry.tops} has no well column, so it can serve one well only. Add a WELL "
@@ -116,55 +110,10 @@ def _reading(entry: WellEntry, detection_limit: float | None, notes: list[Note])
     if not entry.core:  # one file holds both, so what is said of the core's depth is said of the logs'
         curves = {key: entry.columns[key] for key in ("depth", "well") if key in entry.columns} | curves
         units = ({"log_depth": units["depth"]} if "depth" in units else {}) | units
-    return Reading(entry.name, notes, entry.columns, curves, units, detection_limit or entry.detection_limit)
-
-
-def _log_sheets(sheets: Sequence[Sheet], entry: WellEntry) -> list[Sheet]:
-    if entry.sheet and not entry.core:
-        sheets = _on_worksheet(sheets, entry.sheet)
-    return _of_well(sheets, entry)
-
-
-def _core_sheets(sheets: Sequence[Sheet], entry: WellEntry, reading: Reading) -> list[Sheet]:
-    if entry.sheet:
-        return _of_well(_on_worksheet(sheets, entry.sheet), entry)
-    named = [entry.columns[target] for target in TARGETS if target in entry.columns]
-    with_plugs = [
-        sheet
-        for sheet in sheets
-        if all(map(sheet.find, named)) and any(candidates(sheet, reading, among_logs=False).values())
-    ]
-    return _of_well(with_plugs or sheets[:1], entry)
-
-
-def _on_worksheet(sheets: Sequence[Sheet], title: str) -> list[Sheet]:
-    found = [sheet for sheet in sheets if sheet.title.strip().casefold() == title.casefold()]
-    if not found:
-        titles = ", ".join(dict.fromkeys(f'"{sheet.title}"' for sheet in sheets))
-        raise InputError(
-            f'{sheets[0].origin}: the study file asks for sheet "{title}", but those with data are {titles}.'
-        )
-    return found
-
-
-def _of_well(sheets: Sequence[Sheet], entry: WellEntry) -> list[Sheet]:
-    """The sheets of a file that belong to a well: all if the file has one well, else those of its name."""
-    names = list(dict.fromkeys(sheet.well or sheet.title for sheet in sheets))
-    if len(names) > 1:
-        found = match_well(entry.name, names) or match_well(entry.alias, names)
-        if found is None:
-            raise InputError(
-                f"{sheets[0].origin}: the file holds {', '.join(names)}, and none is well {entry.name}. In "
-                'the study file, give the well\'s name there as alias = "...", or its worksheet as '
-                'sheet = "...".'
-            )
-        sheets = [sheet for sheet in sheets if (sheet.well or sheet.title) == found]
-    if len(sheets) > 1 and not sheets[0].is_log:
-        titles = ", ".join(f'"{sheet.title}"' for sheet in sheets)
-        raise InputError(
-            f'{sheets[0].origin}: well {entry.name} is on the sheets {titles}. Choose one with sheet = "...".'
-        )
-    return list(sheets)
+    limit = detection_limit or entry.detection_limit
+    return Reading(
+        entry.name, notes, entry.columns, curves, units, limit, entry.neutron_matrix or "", entry.basis
+    )
 
 
 def _condition(well: Well, entry: WellEntry, notes: list[Note]) -> Well:

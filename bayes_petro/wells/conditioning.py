@@ -17,14 +17,26 @@ def exclude_bad_hole(
     well: Well, notes: list[Note], *, washout: float | None, bit_size: float | None, drho: float | None
 ) -> Well:
     """Null the pad logs where CALI exceeds the bit by `washout` (in), or |DRHO| exceeds `drho` (g/cm3)."""
-    bad = np.zeros(len(well.depth), bool)
+    excesses = {}
     if washout is not None:
         if bit_size is None and "BS" not in well.curves:
             raise InputError(f"Well {well.name} has no bit size curve. Give bit_size_in under bad_hole.")
         bit = well.curves["BS"].values if bit_size is None else bit_size
-        bad |= well.curve("CALI").values - bit > washout
+        excesses["CALI" if bit_size else "CALI or BS"] = well.curve("CALI").values - bit - washout
     if drho is not None:
-        bad |= np.abs(well.curve("DRHO").values) > drho
+        excesses["DRHO"] = np.abs(well.curve("DRHO").values) - drho
+    bad = np.any([excess > 0 for excess in excesses.values()], axis=0)
+    logged = np.any(
+        [np.isfinite(well.curves[name].values) for name in PAD_LOGS if name in well.curves], axis=0
+    )
+    for name, excess in excesses.items():
+        if (unchecked := logged & ~bad & np.isnan(excess)).any():
+            text = (
+                f"bad_hole could not check {unchecked.sum()} of {logged.sum()} depths, between "
+                f"{well.depth[unchecked].min():.1f} and {well.depth[unchecked].max():.1f} m, where {name} is "
+                "missing. The logs are kept there."
+            )
+            notes.append(Note("warning", well.name, text))
     spoilt = {
         name: replace(curve, values=np.where(bad, np.nan, curve.values))
         for name, curve in well.curves.items()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
@@ -45,9 +46,41 @@ ZONE_HEADERS = (
     *("NAME", "UNIT"),
 )
 
+_WELL_WORDS = _set("well wellname wellbore borehole drillhole hole bore uwi uwbi api wlb") | {
+    header.lower() for header in WELL_HEADERS
+}
+_NAMING_WORDS = _set(
+    """name names id ids ident identifier no nr num number code label ref reference common short long full
+    official original unique legal alias of the 10 12 14 nom nombre nome naam navn du de del do"""
+)
+# Labels that part one well's rows, so that depth may start again under them.
+_PART_WORDS = _set(
+    """core run pass barrel box tray section sample plug spl smpl specimen zone formation fm member layer
+    horizon interval unit reservoir facies lithofacies lithology litho lith rock rocktype rrt hfu fzi class
+    cluster type kind method test analysis basis condition conditions fluid stress pressure confining
+    orientation orient direction dir lab laboratory flag quality comment comments remark remarks note notes
+    description set split fold batch date year"""
+)
+
+
+def names_wells(name: str) -> bool:
+    """True for a header such as "Wellbore ID" or "Common well name", but not "Hole size" or "Well type"."""
+    words = set(words_of(name))
+    return squeeze(name) in WELL_HEADERS or (
+        bool(words & _WELL_WORDS) and words <= _WELL_WORDS | _NAMING_WORDS
+    )
+
+
+def names_parts_of_a_well(name: str) -> bool:
+    """True for a header of core runs, zones, facies, kinds of sample and the like."""
+    is_listed = squeeze(name) in {*RUN_HEADERS, *ZONE_HEADERS} - {"NAME"}
+    return is_listed or bool(_PART_WORDS & set(words_of(name)))
+
+
 DepthKind = Literal["log", "plain", "core", "top", "base"]
 _DEPTH = re.compile(r"(?:log|core|plug|sample|measured|m|t|c|d)?(?:depth|dept|dep|dpth)s?(?:md|m|ft)?|md")
-_NOT_ALONG_HOLE = _set("tvd tvdss ss subsea vertical true shift diff difference correction offset total")
+_VERTICAL_DEPTH = re.compile(r".*tvd.*|(m|ft)?(ss|b?msl|amsl)|subsea|sea|verti[ck]a\w*|true|elev\w*|z")
+_NOT_A_PLACE = _set("shift diff difference correction offset total")
 _LOG_DEPTH = _set("log logs logger loggers logdepth shifted corrected corr adjusted adj matched wireline")
 _CORE_DEPTH = _set("core driller drillers drill drilling coredepth original orig uncorrected unshifted")
 _TOP = _set("top tops from upper start topdepth topmd")
@@ -55,11 +88,15 @@ _BASE = _set("base bottom bot btm to lower end basedepth")
 _DEPTH_FILLER = _set("d sample plug core interval zone formation of rkb kb rt brt mdrkb measured")
 
 
+def is_vertical_depth(header: str) -> bool:
+    return any(map(_VERTICAL_DEPTH.fullmatch, words_of(header)))
+
+
 @cache
 def depth_kind(header: str) -> DepthKind | None:
     """What kind of depth along the hole a header names, if any."""
     words = [word for word in words_of(header) if canonical_unit(word) not in METRES]
-    if _NOT_ALONG_HOLE & set(words):
+    if _NOT_A_PLACE & set(words) or is_vertical_depth(header):
         return None
     # After the first word MD is as likely to be millidarcies.
     named = any(_DEPTH.fullmatch(word) and (word != "md" or i == 0) for i, word in enumerate(words))
@@ -79,6 +116,25 @@ def length_unit_in(header: str) -> str:
     glued = re.fullmatch(r"(?:DEPTH|MD)(M|FT)", squeeze(header))
     units = {canonical_unit(word) for word in (glued.groups() if glued else words_of(header))} & {"m", "ft"}
     return str(units.pop()) if len(units) == 1 else ""
+
+
+_POWER = r"10\s?(?:\^|\*\*)\s?[({]?[+\-−]?\d+|10[⁻⁺]?[¹²³⁴-⁹]+|10[\-−]\d+"  # noqa: RUF001
+POWER_OF_TEN = r"(?:1(?:,?0)+|0?[.,]0*1)(?![\d.,])"
+_SCALE = re.compile(
+    rf"""(?:(?<![^\W\d_])x|[\u00d7*/\u00f7]|times|divided\sby)\s?(?:{_POWER}|{POWER_OF_TEN})
+        (?!\s?(?:psi|bar|[km]pa))                                        # x1000, /100
+    | (?<![\d.])(?:{_POWER})(?!\d|\s?(?:psi|bar|[km]pa))                  # 10^3, 10-3
+    | (?<![^\W_])(?:10?(?:\.0)?e[+\-\u2212]?|e[+\-\u2212])\d+             # 1e3, E-03
+    | (?<![\w.,]){POWER_OF_TEN}\s?(?:x(?![^\W_])|\u00d7)                  # 1000x
+    | thousand\w* | hundred\w* | \u2030""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def scale_factor(text: str) -> str:
+    """The scale factor in a header, as "10^3" or "x1000"; "" if there is none."""
+    found = _SCALE.search(text)
+    return found[0] if found else ""
 
 
 _DIRECTIONS = {
@@ -113,6 +169,7 @@ class Measure:
         method: one of the target's methods. Like the next two, "" if unstated.
         from_core: the header says that it was measured on core.
         clear: every word is understood, and it is not the usual name of an interpreted curve.
+        pressure: the confining pressure as a sheet gives it by row, if it is not the lowest there.
     """
 
     target: Target
@@ -121,19 +178,22 @@ class Measure:
     stress: str
     from_core: bool
     clear: bool = False
+    pressure: float = 0.0
 
     @property
     def basis(self) -> str:
-        return ", ".join(filter(None, (self.method, self.direction, self.stress))) or "not stated"
+        stress = f"{self.stress} to {self.pressure:g}" if self.pressure else self.stress
+        return ", ".join(filter(None, (self.method, self.direction, stress))) or "not stated"
 
     @property
-    def rank(self) -> tuple[int, ...]:
+    def rank(self) -> tuple[float, ...]:
         """Lowest first: horizontal, then the usual method, then ambient. Every routine analysis has those."""
         return (
             ("horizontal", "", "horizontal at 90 degrees", "vertical").index(self.direction)
             + 4 * (self.method == self.target.rough_method),
             (self.target.usual_method, "", *self.target.methods).index(self.method),
             ("ambient", "", "stressed").index(self.stress),
+            self.pressure,
             not self.from_core,
             not self.clear,
         )
@@ -152,9 +212,10 @@ def _names_a_target(word: str) -> bool:
 
 def measure_of(name: str, unit: str = "", description: str = "") -> Measure | None:
     """The measurement that a column holds, or None. `name` is without the unit."""
-    words, known_unit = words_of(name), canonical_unit(unit)
+    # A scale factor does not hide the target. It is refused when the values are read.
+    words, known_unit = words_of(_SCALE.sub(" ", name)), canonical_unit(unit)
     if known_unit is None:  # as in "Porosity (helium)"
-        words += words_of(unit)
+        words += words_of(_SCALE.sub(" ", unit))
     phrases = [*words, *map(" ".join, pairwise(words))]
     for target in TARGETS.values():
         stems = list(filter(None, map(_pattern(target).fullmatch, phrases)))
@@ -165,15 +226,19 @@ def measure_of(name: str, unit: str = "", description: str = "") -> Measure | No
         is_ratio = "/" in name and any(map(_names_a_target, rest))  # Kv/Kh
         if is_ratio or _OTHER_WORDS & set(rest) - ({"volume"} if "bulk" in rest else set()):
             return None
-        parts = {*rest, *(part for each in stems for part in each.groups()[1:] if part not in (None, "core"))}
-        measure = describe(target, parts, description, from_core=bool(stem[1] or "core" in stem.groups()))
+        measure = describe(target, [stem[0], *rest], description)
+        measure = replace(measure, from_core=measure.from_core or bool(stem[1] or "core" in stem.groups()))
         is_interpreted = not measure.from_core and stem[0].upper() in _INTERPRETED
         return replace(measure, clear=all(map(_is_qualifier, rest)) and not is_interpreted)
     return None
 
 
-def describe(target: Target, words: set[str], description: str = "", *, from_core: bool = False) -> Measure:
+def describe(target: Target, header_words: Iterable[str], description: str = "") -> Measure:
     """The basis that a header's words state; whole words of the description fill what they leave open."""
+    words: set[str] = set()
+    for word in header_words:  # the k of "Kk" is Klinkenberg's, but a K alone is only the symbol
+        stem = _pattern(target).fullmatch(word)
+        words |= set(filter(None, stem.groups()[1:])) if stem else {word}
     described = {word for word in words_of(description) if len(word) > 2}
 
     def first(table: dict[str, str]) -> str:
@@ -186,7 +251,7 @@ def describe(target: Target, words: set[str], description: str = "", *, from_cor
         first(target.methods),
         first(_DIRECTIONS),
         first(_STRESSES) or pressure,
-        from_core or bool((_CORE_WORDS - {"measured"}) & (words | described)),
+        bool((_CORE_WORDS - {"measured"}) & (words | described)),
     )
 
 

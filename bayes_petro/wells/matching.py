@@ -121,6 +121,8 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
     steps = int(max_shift / _GRID_STEP + 1e-9)
     grid = np.round(np.arange(-steps, steps + 1) * _GRID_STEP, 2)
     unmatched = replace(run, status="uncertain") if search else run
+    if search and not len(depth):
+        return replace(unmatched, reason=f"it has no {POROSITY} or {PERMEABILITY} to match")
     if len(depth) < FEWEST_PLUGS or np.ptp(signal) == 0:
         return replace(unmatched, reason="too few distinct plugs to match") if search else run
     found = _matching_log(well, depth, np.append(grid, run.shift))

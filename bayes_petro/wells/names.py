@@ -27,3 +27,23 @@ def match_well(name: str, known: Iterable[str]) -> str | None:
         return name
     matches = [other for other in known if well_key(other) == well_key(name)]
     return matches[0] if len(matches) == 1 else None
+
+
+def is_distinctive(name: str) -> bool:
+    """False for a name such as "2" or "B", which a core run or a facies could have as well."""
+    return not re.fullmatch(r"\d{1,3}|\w", name.strip())
+
+
+def could_be_one_well(name: str, other: str) -> bool:
+    """Whether one name is the end or a short form of the other, as "19A" is of "15/9-19 A"."""
+
+    def agree(a: str, b: str) -> bool:
+        short, long = sorted((a, b), key=len)
+        return a == b or (long.isalpha() and (long.startswith(short) or long.endswith(short)))
+
+    return all(map(agree, reversed(well_key(name)), reversed(well_key(other))))
+
+
+def named_alike(name: str, other: str) -> bool:
+    """Whether two names follow one scheme, as "W2" and "W7" do, but a name and an API number do not."""
+    return [part.isdecimal() for part in well_key(name)] == [part.isdecimal() for part in well_key(other)]

@@ -9,12 +9,12 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
-from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.default_inputs import deciding_wells, held_logs, shared_logs
 from bayes_petro.wells.names import match_well, squeeze
+from bayes_petro.wells.neutron import with_matrix
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.well import Dropped, Note, Well
 
-DEFAULT_COVERAGE = 0.6
 USED = "used"
 
 
@@ -28,25 +28,20 @@ class Study:
 
     def cored(self, target: str | None = None) -> list[Well]:
         """The wells with a measurement of the target, or of any target."""
-        wanted = TARGETS if target is None else (target,)
-        return [w for w in self.wells if w.core is not None and any(w.core.has(t).any() for t in wanted)]
+        return [well for well in self.wells if well.is_cored(target)]
 
     def targets(self) -> tuple[str, ...]:
         """The targets that some well has measurements of."""
         return tuple(target for target in TARGETS if self.cored(target))
 
     def default_inputs(self) -> tuple[str, ...]:
-        """Those of GR, DT, RT, SP, RHOB and NPHI that every cored well has at 60% or more of its plugs."""
-        held = {well.name: _usual_logs(well) for well in self.cored() or self.wells}
-        inputs = tuple(name for name in DEFAULT_INPUTS if all(name in logs for logs in held.values()))
-        if not inputs:
-            found = "; ".join(f"{name} has {', '.join(logs) or 'none'}" for name, logs in held.items())
-            raise InputError(
-                f"{self._origin()}: no log among {', '.join(DEFAULT_INPUTS)} covers 60% of the plugs in "
-                f"every well ({found}). Name the columns to use with --inputs. If logs and core are in "
-                "separate files, pair them in a study file; `bayes-petro example DIR` writes one to copy."
-            )
-        return inputs
+        """Those of GR, DT, RT, SP, RHOB and NPHI that cover most plugs in every well, but for a few plugs."""
+        wells = self.cored() or self.wells
+        remedy = (
+            "If logs and core are in separate files, pair them in a study file; `bayes-petro example DIR` "
+            "writes one to copy."
+        )
+        return shared_logs(deciding_wells(wells, held_logs(wells)), self._origin(), "plugs", remedy)
 
     def resolve_inputs(self, names: Iterable[str]) -> tuple[str, ...]:
         """The curves that a user means, whatever the case or alias. Core measurements are refused."""
@@ -143,18 +138,6 @@ class Study:
         return f"{first}" if len(self.files) == 1 or first.suffix == ".toml" else f"{first} (with the rest)"
 
 
-def _usual_logs(well: Well) -> list[str]:
-    names = [name for name in DEFAULT_INPUTS if name in well.curves]
-    if well.core is None:
-        return [name for name in names if np.isfinite(well.curves[name].values).any()]
-    measured = np.any([well.core.has(target) for target in TARGETS], axis=0)
-    present = np.isfinite(well.logs_at_plugs(names)[measured])
-    logged = present[present.any(axis=1)]  # plugs beyond every log say nothing on which log to use
-    return [
-        name for name, at in zip(names, logged.T, strict=True) if len(at) and at.mean() >= DEFAULT_COVERAGE
-    ]
-
-
 def _reasons(well: Well, target: str, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
     assert well.core is not None
     reasons = np.full(len(well.core), USED, dtype=object)
@@ -177,4 +160,4 @@ def _common_unit(wells: Sequence[Well], name: str) -> str:
     if len({unit.casefold() for unit in units.values()}) > 1:
         found = ", ".join(f"{unit} in {well}" for well, unit in units.items())
         raise InputError(f"{name} has different units ({found}). Convert it, or leave it out with --inputs.")
-    return next(iter(units.values()), "")
+    return with_matrix(next(iter(units.values()), ""), wells, name)

@@ -19,7 +19,8 @@ DEFAULT_INPUTS_NOTE = "default inputs"
 class Note:
     """How something was understood ("info"), or what the user should check ("warning").
 
-    `well` is "" for a note on a whole file or study. `kind` is GUESSED_UNIT if a unit was guessed.
+    `well` is "" for a note on a whole file or study. `kind` is GUESSED_UNIT if a unit was guessed, and
+    DEFAULT_INPUTS_NOTE if the note holds only when the user names no inputs.
     """
 
     level: Literal["info", "warning"]
@@ -196,6 +197,13 @@ class Well:
     namesake: str = ""
     header: tuple[HeaderItem, ...] = ()
     stated_base: float = np.nan
+
+    def is_cored(self, target: str | None = None) -> bool:
+        """Whether it has a measurement of the target, or of any target."""
+        core = self.core
+        return core is not None and any(
+            core.has(each).any() for each in ([target] if target else core.values)
+        )
 
     def find_curve(self, name: str) -> str | None:
         """The key in `curves` that a user means by `name`: whatever the case, or by an alias."""

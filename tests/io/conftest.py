@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -39,3 +40,23 @@ def study(write, las):
         return write("study.toml", f'[[well]]\nname = "W"\nlogs = "w.las"\ncore = "{core_name}"\n{keys}\n')
 
     return study
+
+
+@pytest.fixture
+def rock():
+    """A joined table of one well, in which the logs and permeability follow porosity."""
+
+    def rock(n=60, seed=0, top=100.0, step=0.25):
+        rng = np.random.default_rng(seed)
+        porosity = rng.uniform(8, 28, n).round(1)
+        return pd.DataFrame(
+            {
+                "Depth (m)": top + step * np.arange(n),
+                "GR": rng.uniform(30, 90, n).round(2),
+                "RHOB": (2.65 - 0.0165 * porosity + rng.normal(0, 0.02, n)).round(3),
+                "Porosity (%)": porosity,
+                "Perm (mD)": (10 ** (0.18 * porosity - 2 + rng.normal(0, 0.3, n))).round(3),
+            }
+        )
+
+    return rock

@@ -23,6 +23,14 @@ def neutron(las):
     return neutron
 
 
+@pytest.mark.parametrize("training", [("NPSS", "NPSS"), ("NPSS", "NPLS")])
+def test_either_neutron_scale_gives_the_same_porosity(neutron, tmp_path, training):
+    bp.fit([neutron(*well) for well in zip(training, "AB", strict=True)], out=tmp_path / "m.nc", jobs=1)
+    for mnemonic in ("NPSS", "NPLS"):
+        curves = bp.predict(tmp_path / "m.nc", neutron(mnemonic, "C"), new=True, jobs=1).curves
+        np.testing.assert_allclose(curves["PHI_Q50"], POROSITY, atol=0.006)
+
+
 def test_the_last_zone_of_a_file_that_is_cut_short_reaches_its_stop(neutron, write, tmp_path):
     bp.fit(neutron("NPSS", "A"), out=tmp_path / "m.nc", jobs=1)
     logs, tops = neutron("NPSS", "C", "STRT.M 100 :\nSTOP.M 160 :"), write("t.csv", "Zone,Top (m)\nSand,100")

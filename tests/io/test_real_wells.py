@@ -88,3 +88,25 @@ def test_kansas_and_gulf(shared_data, write):
     assert kansas.plugs("permeability", ("4ms", "2048ms")).censored.sum() == 2
     (gulf,) = load_wells(shared_data / "gulf" / "CHEVRON.LAS").wells
     assert gulf.log_matrix(["GR", "RT", "SP", "RHOB", "NPHI"]).shape == (4001, 5)
+
+
+def test_dorset_reads_from_names_and_paths_alone(shared_data, write):
+    folder = shared_data / "dorset"
+    entries = (
+        f"[[well]]\nname = '{name}'\nlogs = '{folder / name}.las'\ncore = '{folder / name}_rcal.csv'\n"
+        for name in ("well_1", "well_2")
+    )
+    study = load_study(write("s.toml", "".join(entries)))
+    assert counts(study, "porosity") == {"well_1": 349, "well_2": 254}
+    assert counts(study, "permeability") == {"well_1": 307, "well_2": 245}
+    first, second = (well.core for well in study.wells)
+    assert first.depth[0] == 1566  # the sheet's shifted depth
+    assert np.abs(second.depth - second.driller_depth - 1.1).max() < 0.5
+    assert [len(rows.lines) for rows in second.dropped] == [95]
+
+
+def test_no_check_takes_plugs_from_sound_fields(shared_data):
+    costa = load_study(shared_data / "costa")
+    assert [sum(counts(costa, target).values()) for target in costa.targets()] == [3162, 3083]
+    sidetracks = counts(load_study(shared_data / "volve_scale" / "porosity.csv"), "porosity")
+    assert (len(sidetracks), sum(sidetracks.values())) == (6, 28708)

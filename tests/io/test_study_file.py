@@ -133,3 +133,10 @@ def test_mistakes_name_the_place_and_the_remedy(study, core, keys, message):
 def test_a_later_format_is_refused(write):
     with pytest.raises(InputError, match="Upgrade"):
         load_study(write("s.toml", "format = 2\nnew_key = 1"))
+
+
+def test_bad_hole_says_where_it_could_not_check(las, write):
+    las("1 2.3 8.6\n2 2.3 -999.25\n3 2.3 -999.25\n4 -999.25 -999.25", ("DEPT.M", "RHOB.G/CC", "CALI.IN"))
+    keys = 'bad_hole = { washout_in = 1, bit_size_in = 8.5 }\n[[well]]\nname = "W"\nlogs = "w.las"'
+    (warning,) = (note.text for note in load_study(write("s.toml", keys)).notes if note.level == "warning")
+    assert "could not check 2 of 3 depths, between 2.0 and 3.0 m, where CALI is missing" in warning

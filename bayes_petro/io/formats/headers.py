@@ -10,11 +10,12 @@ from bayes_petro.io.formats.sheet import Column
 from bayes_petro.io.formats.typed_numbers import looks_numeric
 from bayes_petro.wells.core_columns import (
     RUN_HEADERS,
-    WELL_HEADERS,
     ZONE_HEADERS,
     depth_kind,
     measure_of,
+    names_wells,
     only_qualifies,
+    scale_factor,
 )
 from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.names import squeeze
@@ -24,7 +25,7 @@ HEAD_ROWS = 200  # how far down a header is looked for
 _MOST_HEADER_ROWS = 4
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _NEVER_A_SUFFIX = frozenset({"v", "d", "ms", "nd", "sg", "pc", "fr", "in", "spu", "dpu", "k_m", "usf"})
-LABEL_HEADERS = frozenset((*WELL_HEADERS, *RUN_HEADERS, *ZONE_HEADERS))
+_LABEL_HEADERS = frozenset((*RUN_HEADERS, *ZONE_HEADERS))
 
 
 def heading(header: str) -> Column:
@@ -60,10 +61,14 @@ def _split_unit(header: str) -> tuple[str, str]:
     return header, ""
 
 
+def holds_labels(name: str) -> bool:
+    return squeeze(name) in _LABEL_HEADERS or names_wells(name)
+
+
 def is_known(cell: str) -> bool:
     column = heading(cell)
     return bool(
-        squeeze(column.name) in LABEL_HEADERS
+        holds_labels(column.name)
         or depth_kind(column.header)
         or standard_name(column.name)
         or measure_of(column.name, column.unit)
@@ -118,8 +123,13 @@ def find_header(rows: Sequence[Sequence[str]]) -> Header | None:
 
 def _is_unit_row(row: Sequence[str]) -> bool:
     cells = [cell for cell in row if cell and canonical_unit(cell) != ""]
-    units = sum(bool(canonical_unit(cell) or _BRACKETS.fullmatch(cell)) for cell in cells)
+    units = sum(bool(canonical_unit(cell) or _BRACKETS.fullmatch(cell) or _is_scale(cell)) for cell in cells)
     return units > sum(map(looks_numeric, cells)) and 2 * units >= len(cells)
+
+
+def _is_scale(cell: str) -> bool:
+    """True for "x1000" or "10^3 mD", but not for a number or an interval such as 10-11."""
+    return len(cell) < 20 and bool(scale_factor(cell)) and not re.fullmatch(r"[\d.,eE+-]+", cell)
 
 
 def _continues(row: Sequence[str], header: Sequence[str]) -> bool:

@@ -19,9 +19,9 @@ from bayes_petro.wells.well import HeaderItem
 _IDENTITY = {"WELL": "well", "WBN": "wellbore", "FLD": "field", "COMP": "operator", "SRVC": "serviceCompany"}
 
 
-def read_json_log(path: Path) -> list[Sheet]:
+def read_json_log(path: Path, encoding: str | None = None) -> list[Sheet]:
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_text(path, encoding))
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON ({error}). Export it again.") from None
     logs = document if isinstance(document, list) else [document]

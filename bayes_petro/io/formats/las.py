@@ -33,8 +33,8 @@ _DATED_CELLS = (
 )
 
 
-def read_las(path: Path) -> list[Sheet]:
-    sheets = [_sheet(path, header, data) for header, data in data_sets(path, read_text(path))]
+def read_las(path: Path, encoding: str | None = None) -> list[Sheet]:
+    sheets = [_sheet(path, header, data) for header, data in data_sets(path, read_text(path, encoding))]
     of_well: dict[str, list[Sheet]] = {}
     for sheet in by_depth(path, sheets):
         of_well.setdefault(sheet.well, []).append(sheet)

@@ -18,6 +18,20 @@ MAX_CELLS = 200_000_000
 
 
 @dataclass(frozen=True)
+class Options:
+    """What a reader is told about a file.
+
+    Attributes:
+        header_optional: a table may start with its numbers; its columns are then "column 1" and so on.
+        worksheets: those to read even if they are hidden.
+    """
+
+    encoding: str | None = None
+    header_optional: bool = False
+    worksheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Column:
     """One column of n cells.
 
@@ -70,6 +84,8 @@ class Sheet:
         lines: (n,) each row's number in the file.
         is_log: the format is one for logs, so the first column is the index.
         well: the well that the file's header names, or "". `title` is a name to fall back on.
+        well_above: the well that a title row names, as in "Well: A-1", or "".
+        hidden: it is a worksheet that its workbook does not show.
         header_depth_units: the depth units that a LAS header states, by item.
         stated_base: where the header says that the data end, in the index's unit, if they stop short of it.
     """
@@ -86,6 +102,8 @@ class Sheet:
     dropped: tuple[Dropped, ...] = ()
     header: tuple[HeaderItem, ...] = ()
     stated_base: float = np.nan
+    well_above: str = ""
+    hidden: bool = False
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(self, columns=tuple(c.take(rows) for c in self.columns), lines=self.lines[rows])
@@ -148,14 +166,18 @@ def check_shape(origin: str | Path, rows: int, columns: int) -> None:
         )
 
 
-def read_text(path: Path) -> str:
-    """The file's text with "\\n" line ends, whatever its encoding."""
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The file's text with "\\n" line ends, in the stated encoding or else in any usual one."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
-    if best is None:
-        raise InputError(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
-    return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\x00")
+    data = path.read_bytes()
+    text = data.decode(encoding, "replace") if encoding else from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise InputError(
+            f"{path} is not a text file in a known encoding. Save it as UTF-8, or state its encoding in a "
+            'study file: encoding = "...".'
+        )
+    return str(text).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\x00")
 
 
 # A file of numbers has too few letters to tell rare code pages apart, and a wrong one garbles µ.

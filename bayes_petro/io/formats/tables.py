@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +15,18 @@ import pandas as pd
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.headers import (
     HEAD_ROWS,
-    LABEL_HEADERS,
     Header,
     find_header,
     header_score,
     heading,
+    holds_labels,
 )
-from bayes_petro.io.formats.sheet import Column, Sheet, check_shape, numbered, read_text
-from bayes_petro.io.formats.typed_numbers import parse_columns
-from bayes_petro.wells.core_columns import WELL_HEADERS
+from bayes_petro.io.formats.sheet import Column, Options, Sheet, check_shape, numbered, read_text
+from bayes_petro.io.formats.typed_numbers import looks_numeric, parse_columns
+from bayes_petro.wells.core_columns import names_wells
 from bayes_petro.wells.names import squeeze, well_key
+from bayes_petro.wells.units import canonical_unit
+from bayes_petro.wells.well import Note
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 _DELIMITERS = (",", ";", "\t", "|", " ")
@@ -36,29 +39,39 @@ _SUMMARY = (
 )
 
 
-def read_delimited(path: Path) -> list[Sheet]:
-    text = read_text(path)
+def read_delimited(path: Path, options: Options) -> list[Sheet]:
+    text = read_text(path, options.encoding)
     head = text[:2_000_000].split("\n", HEAD_ROWS)[:HEAD_ROWS]
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
     rows, ends = _split(head, delimiter)
-    header = find_header(rows)
+    header = _header(rows, options)
     if header is None:
         raise InputError(
             f"{path} has no header row. Put the columns' names above the numbers, such as WELL, DEPTH (m), "
             "GR, RHOB, POROSITY (%), PERMEABILITY (mD)."
         )
-    skipped = ends[header.data_start - 1]
+    skipped = [0, *ends][header.data_start]
     body = "".join(text.split("\n", skipped)[skipped:])
     width = len(header.cells)
     check_shape(path, body.count("\n"), width)
     headings = _headings(header.cells)
-    labels = {i: "str" for i, column in enumerate(headings) if squeeze(column.name) in LABEL_HEADERS}
+    labels = {i: "str" for i, column in enumerate(headings) if holds_labels(column.name)}
     cells = _read_cells(path, body, delimiter, width, skipped, labels)
     if any(cells[i].str.contains(r"\d,\d").any() for i in cells if cells[i].dtype == "str"):
         cells = _read_cells(path, body, delimiter, width, skipped, "str")  # so 1.234 is judged with the rest
     lines = np.arange(len(cells)) + skipped + 1
     _refuse_misaligned(path, cells, lines, header, delimiter)
     return [_sheet(str(path), path.stem, headings, [cells[i] for i in range(width)], lines, header)]
+
+
+def _header(rows: Sequence[Sequence[str]], options: Options) -> Header | None:
+    header = find_header(rows)
+    first = next((i for i, row in enumerate(rows) if len(row) > 1 and any(map(looks_numeric, row))), None)
+    if not options.header_optional or first is None:
+        return header
+    if header is None or any(map(looks_numeric, rows[header.data_start - 1])):
+        return Header([""] * max(map(len, rows[first:])), first, [list(row) for row in rows[:first]])
+    return header
 
 
 def _split(lines: Sequence[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
@@ -87,9 +100,8 @@ def _fit(lines: Sequence[str], delimiter: str) -> tuple[bool, float]:
         if rival in "".join(best) and 2 * sum(rival in "".join(row) for row in rows) > len(rows):
             return False, 0.0
     regular = sum(len(row) == len(best) for row in rows) / sum(bool(line.strip()) for line in lines[:80])
-    return delimiter != " " and 2 * len(rows) > len(lines[:80]) - lines[:80].count(""), header_score(best) * (
-        0.1 + regular
-    )
+    parts_most = delimiter != " " and 2 * len(rows) > len(lines[:80]) - lines[:80].count("")
+    return parts_most, max(header_score(best), 0.1) * (0.1 + regular)
 
 
 def _read_cells(
@@ -143,8 +155,8 @@ def _refuse_misaligned(
         )
 
 
-def read_workbook(path: Path) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def read_workbook(path: Path, options: Options) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         if zipfile.is_zipfile(path):
@@ -153,6 +165,7 @@ def read_workbook(path: Path) -> list[Sheet]:
                     raise InputError(f"{path} unpacks to more than the limit of 1 GB. Save the sheet as CSV.")
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
+        hidden = {each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible}
         grids = {}
         for name in book.sheet_names:
             worksheet = book.get_sheet_by_name(name, load_merged_cells=False)
@@ -165,16 +178,14 @@ def read_workbook(path: Path) -> list[Sheet]:
         ) from None
     sheets = []
     for name, grid in grids.items():
-        header = find_header(
-            [[" ".join(_cell_text(cell).split()) for cell in row] for row in grid[:HEAD_ROWS]]
-        )
+        head = [[" ".join(_cell_text(cell).split()) for cell in row] for row in grid[:HEAD_ROWS]]
+        header = _header(head, options)
         if header is not None:
             body = pd.DataFrame(grid[header.data_start :], columns=range(len(header.cells)), dtype=object)
             origin = f'{path}, sheet "{name}"' if len(grids) > 1 else str(path)
             lines = np.arange(len(body)) + header.data_start + 1
-            sheets.append(
-                _sheet(origin, name, _headings(header.cells), [body[i] for i in body], lines, header)
-            )
+            sheet = _sheet(origin, name, _headings(header.cells), [body[i] for i in body], lines, header)
+            sheets.append(replace(sheet, hidden=name in hidden))
     if not sheets:
         raise InputError(f"{path} has no sheet with a header row. Put the columns' names above the numbers.")
     return sheets
@@ -184,7 +195,7 @@ def _cell_text(cell: object) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
-def read_parquet(path: Path) -> list[Sheet]:
+def read_parquet(path: Path, options: Options) -> list[Sheet]:
     import pyarrow
     from pyarrow import parquet
 
@@ -204,18 +215,32 @@ def frame_sheet(frame: pd.DataFrame, origin: str, title: str) -> Sheet:
         frame = frame.reset_index(allow_duplicates=True)
     check_shape(origin, *frame.shape)
     headings = _headings([" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns])
-    cells, arrays = [], {}
+    cells, arrays, nested = [], {}, []
     for i in range(frame.shape[1]):
         column = frame.iloc[:, i].reset_index(drop=True)
         present = column.dropna() if column.dtype == object else column.iloc[:0]
-        if len(present) and isinstance(present.iloc[0], list | np.ndarray):
-            arrays[i] = stack_arrays(column.tolist(), f'{origin}: "{headings[i].header}"')
-            column = pd.Series(arrays[i][:, 0])
+        if any(issubclass(kind, dict | list | tuple | set | np.ndarray) for kind in set(map(type, present))):
+            if _holds_arrays(present):
+                arrays[i] = stack_arrays(column.tolist(), f'{origin}: "{headings[i].header}"')
+            else:
+                nested.append(i)
+            column = pd.Series(arrays[i][:, 0] if i in arrays else np.full(len(column), np.nan))
         cells.append(column.astype(object) if isinstance(column.dtype, pd.CategoricalDtype) else column)
     lines = np.arange(len(frame)) + 1
     columns = parse_columns(headings, cells, lines)
     columns = [replace(c, values=arrays[i]) if i in arrays else c for i, c in enumerate(columns)]
-    return _data_rows(Sheet(origin, tuple(columns), lines, title=title))
+    kept = tuple(column for i, column in enumerate(columns) if i not in nested)
+    notes = tuple(
+        Note("warning", "", f'{origin}: "{headings[i].header}" is nested, and is left out.') for i in nested
+    )
+    return _data_rows(Sheet(origin, kept, lines, title=title, notes=notes))
+
+
+def _holds_arrays(cells: pd.Series) -> bool:
+    """Whether the cells are equally long lists of numbers, as a T2 distribution is."""
+    if not all(isinstance(cell, list | np.ndarray) for cell in cells) or len(set(map(len, cells))) > 1:
+        return False
+    return len(cells.iloc[0]) > 0 and all(x is None or isinstance(x, Real) for x in cells.iloc[0])
 
 
 def stack_arrays(cells: Sequence[object], place: str) -> np.ndarray:
@@ -245,22 +270,39 @@ def _sheet(
         if written or column.has_numbers() or any(column.labels())
     ]
     whole = Sheet(origin, tuple(columns), lines, title=title)
-    return _with_well_titles(_data_rows(whole), whole, header)
+    data = _data_rows(whole)
+    others = whole.take(np.isin(lines, np.concatenate([[], *(rows.lines for rows in data.dropped)])))
+    columns = [
+        _doubt_new_unit(c, other, others.lines) for c, other in zip(data.columns, others.columns, strict=True)
+    ]
+    return _with_well_titles(replace(data, columns=tuple(columns)), others, header)
 
 
-def _with_well_titles(data: Sheet, whole: Sheet, header: Header) -> Sheet:
-    """`data` with a well column, where rows such as "Well: A-1" part the table among several wells."""
-    if not data.dropped or data.first_named(WELL_HEADERS):
+def _doubt_new_unit(column: Column, between: Column, lines: np.ndarray) -> Column:
+    """The column, in doubt if a header or unit row further down gives it another unit."""
+    if between.text is None or not canonical_unit(column.unit):
+        return column
+    for line, cell in zip(lines, between.text, strict=True):
+        again = heading(cell[:80])
+        unit = canonical_unit(again.unit if squeeze(again.name) == squeeze(column.name) else cell)
+        if unit and unit != canonical_unit(column.unit):
+            doubt = f'line {line}: the unit of "{column.header}" changes to {unit}. Give every row one unit.'
+            return replace(column, doubt=doubt)
+    return column
+
+
+def _with_well_titles(data: Sheet, others: Sheet, header: Header) -> Sheet:
+    """`data` with the well that a row such as "Well: A-1" names, or a well column if they name several."""
+    if any(names_wells(column.name) for column in data.columns):
         return data
-    others = whole.take(np.isin(whole.lines, np.concatenate([rows.lines for rows in data.dropped])))
-    rows = zip(others.lines, zip(*(column.labels() for column in others.columns), strict=True), strict=True)
+    rows = zip(others.lines, zip(*(column.labels() for column in others.columns), strict=True), strict=False)
     titles = {0: ""}
     for line, cells in (*((0, row) for row in header.above), *rows):
         if found := _WELL_TITLE.search("\t".join(filter(None, cells))):
             titles[line] = found[1].strip()
     names = np.array(list(titles.values()), dtype=object)[np.searchsorted(list(titles), data.lines) - 1]
     if len({well_key(name) for name in set(names) if name}) < 2:
-        return data
+        return replace(data, well_above=max(set(names), default=""))
     column = Column("WELL", "WELL", "", np.full(len(names), np.nan), text=names)
     return replace(data, columns=(*data.columns, column))
 

@@ -72,7 +72,7 @@ class _Text:
             self.stored[:] = [cell if type(cell) in (int, float) else np.nan for cell in distinct]
             distinct = [f"{cell:.15g}" if type(cell) is float else str(cell) for cell in distinct]
         self.text = (
-            pd.Series(distinct).astype("str").str.replace("[\u200b\ufeff]", "", regex=True).str.strip()
+            pd.Series(distinct).astype("str").str.replace("[\u200b\ufeff\x00]", "", regex=True).str.strip()
         )
         self.unit, bare = _shared_unit(self.text.str.normalize("NFKC"))
         self.digits = (

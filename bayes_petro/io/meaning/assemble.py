@@ -12,16 +12,19 @@ from bayes_petro.io.meaning.core import (
     Choice,
     Offer,
     announce,
-    candidates,
     choose,
     core_depths,
     join_cores,
+    offer_of,
+    point_out_unused,
     read_core,
+    runs_like_a_log,
 )
 from bayes_petro.io.meaning.logs import log_depths, read_logs
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
+from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Core, Note, Well
 
 
@@ -41,7 +44,7 @@ def assemble(deliveries: Sequence[Delivery]) -> list[tuple[Well, bool]]:
     indexed = [
         [log_depths(sheet, d.reading, need_unit=d.needs_depth_unit) for sheet in d.logs] for d in deliveries
     ]
-    offers = [_offers(d, [sheet for sheet, *_ in logs]) for d, logs in zip(deliveries, indexed, strict=True)]
+    offers = [_offers(d, logs) for d, logs in zip(deliveries, indexed, strict=True)]
     choices = iter(choose([offer for of_well in offers for offer in of_well]))
     return [
         _well(delivery, logs, [(offer, next(choices)) for offer in of_well])
@@ -49,12 +52,12 @@ def assemble(deliveries: Sequence[Delivery]) -> list[tuple[Well, bool]]:
     ]
 
 
-def _offers(delivery: Delivery, logs: Sequence[Sheet]) -> list[Offer]:
-    reading, sheets = delivery.reading, delivery.core or logs
+def _offers(delivery: Delivery, logs: Sequence[tuple[Sheet, np.ndarray, str]]) -> list[Offer]:
+    reading, sheets = delivery.reading, delivery.core or [sheet for sheet, *_ in logs]
     if not delivery.with_core:
         return [{target: [] for target in TARGETS} for _ in sheets]
     offers = []
-    for sheet in sheets:
+    for i, sheet in enumerate(sheets):
         # A named column must be in one of the well's sheets, not in each.
         absent = [
             key
@@ -62,7 +65,7 @@ def _offers(delivery: Delivery, logs: Sequence[Sheet]) -> list[Offer]:
             if key in TARGETS and not sheet.find(header) and any(s.find(header) for s in sheets)
         ]
         here = replace(reading, columns={key: h for key, h in reading.columns.items() if key not in absent})
-        offer = candidates(sheet, here, among_logs=not delivery.core)
+        offer = offer_of(sheet, here, None if delivery.core else logs[i][1] * METRES[logs[i][2]])
         offers.append({target: [] if target in absent else rivals for target, rivals in offer.items()})
     return offers
 
@@ -84,7 +87,8 @@ def _well(
         parts.append(replace(part, core_columns=tuple(name for names in measured for name in names)))
         if choice:
             announce(sheet, offer, choice, reading)
-            _doubt_plain_names(sheet, choice, reading)
+            _doubt_plain_names(sheet, choice, part.depth, reading)
+            point_out_unused(sheet, choice, reading, among_logs=True)
             cores.append(read_core(sheet, choice, part.depth, reading, among_logs=True))
     if (len(parts) > 1 or delivery.core) and (bare := [p for p in parts if np.isnan(p.depth).any()]):
         raise InputError(
@@ -101,6 +105,7 @@ def _well(
                 f"them in the study file: columns = {{ {keys} }}."
             )
         announce(sheet, offer, choice, reading)
+        point_out_unused(sheet, choice, reading, among_logs=False)
         depth, is_log_depth = core_depths(sheet, reading, well.depth)
         in_drillers_depth |= not is_log_depth
         cores.append(read_core(sheet, choice, depth, reading, among_logs=False))
@@ -132,9 +137,10 @@ def _measured_on_core(sheet: Sheet, offer: Offer) -> list[tuple[str, str]]:
     ]
 
 
-def _doubt_plain_names(sheet: Sheet, choice: Choice, reading: Reading) -> None:
+def _doubt_plain_names(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading) -> None:
     for measure, column in choice.values():
-        if sheet.is_log and not measure.from_core and np.isfinite(column.values).mean() > 0.5:
+        is_dense = np.isfinite(column.values).mean() > 0.5
+        if not measure.from_core and is_dense and (sheet.is_log or runs_like_a_log(sheet, column, depth)):
             reading.warn(
                 f'"{column.header}" in {short(sheet.origin)} is taken as core {measure.target}, but it is '
                 "as continuous as a log. If it is an interpretation, scores against it say nothing about "

@@ -1,6 +1,8 @@
 """Take numbers, depths and units from a sheet's columns, with what the user has said about them."""
 
 import re
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,11 +12,17 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, unexplained
 from bayes_petro.targets import TARGETS, Target
-from bayes_petro.wells.core_columns import DepthKind, depth_kind, length_unit_in, words_of
+from bayes_petro.wells.core_columns import (
+    POWER_OF_TEN,
+    DepthKind,
+    depth_kind,
+    length_unit_in,
+    scale_factor,
+    words_of,
+)
+from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, canonical_unit, choose_unit
 from bayes_petro.wells.well import GUESSED_UNIT, Note
-
-_SCALE = re.compile(r"(?<![\d.])(10\^?\(?|1e)[-\u2212]\d|[x\u00d7*] ?10", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Reading:
     units: dict[str, str] = field(default_factory=dict)
     detection_limit: float | None = None
     neutron_matrix: str = ""
+    basis: dict[str, str] = field(default_factory=dict)
 
     def named(self, sheet: Sheet, key: str) -> Column | None:
         """The column that the user names under this key of `columns`, if any."""
@@ -110,20 +119,46 @@ def _header_unit(sheet: Sheet, column: Column, values: np.ndarray, target: Targe
     if not canonical_unit(unit):
         among = [w for w in words_of(column.header)[1:] if len(w) > 1 and canonical_unit(w) in factors]
         unit = among[0] if len(among) == 1 else unit
-    is_scaled = _SCALE.search(column.name if canonical_unit(column.unit) else column.header)
     positive = values[values > 0]
-    is_tiny = not canonical_unit(unit) and len(positive) and positive.max() < target.bounds[0]
-    if is_scaled or is_tiny:
-        problem = (
-            "has a scale factor that is not understood"
-            if is_scaled
-            else f"is too small to be in {target.unit}"
-        )
+    if not canonical_unit(unit) and len(positive) and positive.max() < target.bounds[0]:
         raise InputError(
-            f'{sheet.origin}: "{column.header}" {problem}. Give one of {", ".join(factors)} in the header, '
-            f'or in a study file: units = {{ {target} = "..." }}.'
+            f'{sheet.origin}: "{column.header}" is too small to be in {target.unit}. Give one of '
+            f'{", ".join(factors)} in the header, or in a study file: units = {{ {target} = "..." }}.'
         )
     return unit
+
+
+def _scale_of(column: Column, factors: Collection[str]) -> str:
+    """Any scale factor in the header, but for one that is part of a known unit, as in 10-3 um2."""
+    header = column.header if column.unit in column.header else f"{column.header} ({column.unit})"
+    if standard_name(column.name):  # the digits of a mnemonic such as AT10-2 are no factor
+        header = header.replace(column.name.split()[0], "log", 1)
+    is_long_unit = len(column.unit) > 3 and canonical_unit(column.unit)
+    if found := scale_factor(header.replace(column.unit, " ") if is_long_unit else header):
+        return found
+    # A bare power of ten is one only before the unit, or in brackets of its own: elsewhere it is a pressure.
+    bare = rf"(?<![\w.,]){POWER_OF_TEN}(?:'?s(?: of)?)? ?([^\s()\[\],]*)(?=[)\]]|$)"
+    for number in re.finditer(bare, header):
+        is_alone = not number[1] and header[number.start() - 1] == "("
+        if (is_alone or canonical_unit(number[1]) in factors) and canonical_unit(number[0]) is None:
+            return number[0]
+    return ""
+
+
+def _without_scale(sheet: Sheet, column: Column, values: np.ndarray, name: str) -> Column:
+    """Refuse a scale factor: "k x 1000" is written both for k times 1000 and for thousands."""
+    quantity = TARGETS.get(name) or QUANTITIES[name]
+    scale = _scale_of(column, quantity.factors)
+    if not scale:
+        return column
+    is_hundred = re.fullmatch(r"\D*(100|10\D{0,2}2|0?\.01)\D*", unicodedata.normalize("NFKC", scale))
+    if is_hundred and canonical_unit(column.unit) != "%" and choose_unit(quantity, "", values) == "%":
+        return replace(column, unit="%")  # a fraction times 100, as the values show
+    raise InputError(
+        f'{sheet.origin}: "{column.header}" has a scale factor, {scale}, which may multiply or divide. Give '
+        f"the values in one of {', '.join(quantity.factors)}, or say in a study file which of those they "
+        f'are in: units = {{ {name} = "..." }}.'
+    )
 
 
 def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, reading: Reading) -> np.ndarray:
@@ -131,6 +166,8 @@ def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, rea
     target = TARGETS.get(name)
     quantity = target or QUANTITIES[name]
     stated = reading.units.get(name)
+    if not stated:
+        column = _without_scale(sheet, column, values, name)
     if target and not target.typical and not stated:
         column = replace(column, unit=_header_unit(sheet, column, values, target))
     declared = canonical_unit(column.unit)

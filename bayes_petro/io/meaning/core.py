@@ -1,4 +1,4 @@
-"""Understand a sheet as core: which columns hold the plugs, on what basis, and what each cell says."""
+"""Understand a sheet as core: which columns hold the plugs, on what basis and at what depths."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,6 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet, listed
-from bayes_petro.io.formats.typed_numbers import unexplained
 from bayes_petro.io.meaning.columns import (
     Reading,
     ask_depth_unit,
@@ -16,30 +15,39 @@ from bayes_petro.io.meaning.columns import (
     numbers,
     short,
     stated_depth_unit,
-    to_standard,
 )
-from bayes_petro.targets import PERMEABILITY, POROSITY, TARGETS, Target
+from bayes_petro.io.meaning.core_values import Measurements, measurements
+from bayes_petro.io.meaning.row_bases import by_row_basis
+from bayes_petro.targets import POROSITY, TARGETS, Target
 from bayes_petro.wells.core_columns import (
     RUN_HEADERS,
     Measure,
     depth_kind,
     describe,
-    is_vertical_plug,
+    is_core_property,
+    is_vertical_depth,
     measure_of,
-    only_qualifies,
     words_of,
 )
 from bayes_petro.wells.mnemonics import standard_name
+from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Core
+
+_LOG_STEP = 0.2  # m; plugs are cut further apart, and logs are sampled closer
+_FEWEST_LOG_ROWS = 20
 
 Candidate = tuple[Measure, Column]
 Offer = dict[str, list[Candidate]]
 Choice = dict[str, Candidate]
 
 
-def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> Offer:
-    """The columns that could be each target, best first. Beside logs, a header must leave no doubt."""
+def candidates(sheet: Sheet, reading: Reading, log_depth: np.ndarray | None = None) -> Offer:
+    """The columns that could be each target, best first.
+
+    `log_depth` ((n,), m) is given for a sheet of logs. Beside logs, a header must leave no doubt.
+    """
+    among_logs = log_depth is not None
     found: Offer = {target: [] for target in TARGETS}
     has_spectral_gamma = sheet.first_named(("TH", "THOR", "U", "URAN")) is not None
     for column in sheet.columns:
@@ -50,9 +58,12 @@ def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> Offer:
         if measure is None or column.values.ndim != 1:
             continue
         is_potassium = column.name.upper() == "K" and not column.unit and has_spectral_gamma
-        is_log = is_potassium or standard_name(column.name) or _is_interpreted(sheet, column, measure)
-        if not among_logs or ((measure.clear or measure.from_core) and not is_log):
-            found[measure.target.name].append((measure, column))
+        if log_depth is not None:
+            if is_potassium or standard_name(column.name) or not (measure.clear or measure.from_core):
+                continue
+            if _is_interpreted(sheet, column, measure, log_depth, reading):
+                continue
+        found[measure.target.name].append((measure, column))
     if among_logs and any(measure.from_core for rivals in found.values() for measure, _ in rivals):
         for target, rivals in found.items():  # beside CORE_POR, a plain POR is an interpretation
             marked = [(m, c) for m, c in rivals if m.from_core or m.direction or m.method]
@@ -68,14 +79,46 @@ def candidates(sheet: Sheet, reading: Reading, *, among_logs: bool) -> Offer:
     return found
 
 
+def offer_of(sheet: Sheet, reading: Reading, log_depth: np.ndarray | None) -> Offer:
+    """The `candidates`, with one for each basis of a column whose rows state several."""
+    offer = candidates(sheet, reading, log_depth)
+    column = reading.named(sheet, "depth") if log_depth is None else None
+    column = column or depth_column(sheet, "log", "plain", "core", "top")
+    depth = (
+        log_depth if log_depth is not None else column.values if column else np.full(len(sheet.lines), np.nan)
+    )
+    return {
+        target: [part for rival in rivals for part in by_row_basis(sheet, *rival, depth, reading)]
+        for target, rivals in offer.items()
+    }
+
+
 def _stated(target: Target, column: Column) -> Measure:
     return describe(target, set(words_of(column.name)), column.description)
 
 
-def _is_interpreted(sheet: Sheet, column: Column, measure: Measure) -> bool:
-    """A POR or PERM curve that runs through a log file was computed from logs: plugs are sparse."""
+def _is_interpreted(
+    sheet: Sheet, column: Column, measure: Measure, depth: np.ndarray, reading: Reading
+) -> bool:
+    """A POR or PERM curve that runs through the logs was computed from them: plugs are sparse."""
     is_spelt_out = column.name.lower() in TARGETS or measure.method
-    return sheet.is_log and not measure.from_core and not is_spelt_out and _is_continuous(column.values)
+    if measure.from_core or is_spelt_out or not runs_like_a_log(sheet, column, depth):
+        return False
+    if not sheet.is_log and measure.target.name not in reading.columns:
+        reading.warn(
+            f'"{column.header}" in {short(sheet.origin)} runs unbroken at the step of a log, so it is taken '
+            f"as computed, and not as core. If it is core, head it CORE_{measure.target.name.upper()}."
+        )
+    return True
+
+
+def runs_like_a_log(sheet: Sheet, column: Column, depth: np.ndarray) -> bool:
+    """Whether the column is unbroken in a log file, or in a table whose depths (m) have a log's even step."""
+    if sheet.is_log:
+        return _is_continuous(column.values)
+    step = depth_step(depth) if len(depth) >= _FEWEST_LOG_ROWS and np.isfinite(depth).all() else 0.0
+    is_even = 0 < step <= _LOG_STEP and np.mean(np.abs(np.abs(np.diff(depth)) - step) < step / 3) > 0.9
+    return bool(is_even) and _is_continuous(column.values)
 
 
 def _is_continuous(values: np.ndarray) -> bool:
@@ -105,15 +148,47 @@ def choose(offers: Sequence[Offer]) -> list[Choice]:
 
 def announce(sheet: Sheet, offer: Offer, choice: Choice, reading: Reading) -> None:
     for target, (measure, column) in choice.items():
-        others = [(m, c) for m, c in offer[target] if c is not column and c.has_numbers()]
+        rivals = [(m, c) for m, c in offer[target] if c is not column and c.has_numbers()]
+        others = {c.header: c for _, c in rivals if c.header != column.header}
+        other_rows = [m.basis for m, c in rivals if c.header == column.header]
         text = f'{target} is "{column.header}" in {short(sheet.origin)} (basis: {measure.basis})'
         if others:
             text += (
-                f", rather than {listed([c for _, c in others])}. A study file can choose: columns = {{ "
+                f", rather than {listed(list(others.values()))}. A study file can choose: columns = {{ "
                 f'{target} = "..." }}'
             )
-        is_tie = any(m.rank == measure.rank for m, _ in others)
-        (reading.warn if is_tie or measure.direction == "vertical" else reading.tell)(text + ".")
+        if other_rows:
+            text += (
+                f". Its rows on other bases ({'; '.join(other_rows)}) are left out. A study file can choose: "
+                f'basis = {{ {target} = "{other_rows[0]}" }}'
+            )
+        is_doubtful = (
+            other_rows or measure.direction == "vertical" or any(m.rank == measure.rank for m, _ in rivals)
+        )
+        (reading.warn if is_doubtful else reading.tell)(text + ".")
+
+
+def point_out_unused(sheet: Sheet, choice: Choice, reading: Reading, *, among_logs: bool) -> None:
+    """Warn of a target that was not found, where a column that was not understood could hold it."""
+    used = {column.header for _, column in choice.values()} | set(reading.columns.values())
+    unknown = [
+        column
+        for column in sheet.columns
+        if column.values.ndim == 1
+        and column.has_numbers()
+        and not {column.header, column.name} & used
+        and not (depth_kind(column.header) or is_vertical_depth(column.header) or standard_name(column.name))
+        and not (is_core_property(column.name) or measure_of(column.name, column.unit))
+    ]
+    for name, target in TARGETS.items():
+        units = {*target.factors, *(() if among_logs else ("", None))}
+        fitting = [column for column in unknown if canonical_unit(column.unit) in units]
+        if name not in choice and fitting and not (among_logs and (sheet.is_log or len(fitting) > 3)):
+            reading.warn(
+                f"{short(sheet.origin)} has no column that is known as {name}, and does not use "
+                f"{listed(fitting)} as core. If one holds it, name it in a study file: columns = {{ {name} "
+                '= "..." }.'
+            )
 
 
 def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -156,7 +231,20 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
             f"the logs of well {reading.well} ({top:.1f} to {bottom:.1f} m). Check that the files are of one "
             'well, or correct the unit in the study file: units = { depth = "..." }.'
         )
-    return depth * METRES[unit], depth_kind(column.header) == "log"
+    is_log_depth = depth_kind(column.header) == "log"
+    for other in sheet.columns:
+        if (
+            "shift" in words_of(other.header)
+            and other.has_numbers()
+            and other is not column
+            and not is_log_depth
+        ):
+            reading.warn(
+                f'"{other.header}" in {short(sheet.origin)} is not used. If it holds log depths, write '
+                f'columns = {{ depth = "{other.header}" }} and match = false in the study file; if shifts, '
+                "give shift_m."
+            )
+    return depth * METRES[unit], is_log_depth
 
 
 def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading, *, among_logs: bool) -> Core:
@@ -166,10 +254,13 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
     missing = {target: np.full(n, f"no {target} measured", dtype=object) for target in TARGETS}
     censored = {target: np.zeros(n, bool) for target in TARGETS}
     is_plug = np.zeros(n, bool)
+    read: dict[str, Measurements] = {}
     for target, (measure, column) in choice.items():
-        values[target], censored[target], reasons = _measurements(sheet, measure, column, reading, among_logs)
-        missing[target] = np.where(np.isfinite(values[target]) | (reasons != ""), reasons, missing[target])
-        is_plug |= np.isfinite(values[target]) | (reasons != "")
+        found = measurements(sheet, measure, column, reading, read.get(POROSITY.name), among_logs=among_logs)
+        read[target], values[target], censored[target] = found, found.values, found.censored
+        is_filled = np.isfinite(found.values) | (found.reasons != "")
+        missing[target] = np.where(is_filled, found.reasons, missing[target])
+        is_plug |= is_filled
     measured = {target: found for target, found in choice.items() if np.isfinite(values[target]).any()}
     core = Core(
         depth=depth,
@@ -190,60 +281,6 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
     return replace(core, dropped=core.dropped + sheet.dropped)
 
 
-def _measurements(
-    sheet: Sheet, measure: Measure, column: Column, reading: Reading, among_logs: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """(n,) each: the values in the target's unit, which are censored, and why a filled cell gives none."""
-    target = measure.target
-    raw = numbers(sheet, column, lab_codes=True, any_word=not among_logs)
-    words, reasons = column.words(), np.full(len(raw), "", dtype=object)
-    is_code = unexplained(words, lab_codes=False)
-    reasons[is_code] = [f'{target} given as "{word[:20]}"' for word in words[is_code]]
-    if only_qualifies(column.unit) and canonical_unit(column.unit) is None:
-        column = replace(column, unit="")
-    value = to_standard(sheet, column, raw, target.name, reading)
-
-    def leave_out(rows: np.ndarray, reason: str) -> None:
-        value[rows], reasons[rows] = np.nan, reason
-
-    impossible = (value < target.possible[0]) | (value > target.possible[1])
-    if impossible.any():
-        first = np.argmax(impossible)
-        reading.warn(
-            f'{impossible.sum()} impossible values of "{column.header}" are left out, first '
-            f"{raw[first]:g} on line {sheet.lines[first]} of {short(sheet.origin)}."
-        )
-    leave_out(impossible, f"impossible {target}")
-    bound = np.zeros(len(raw), int) if column.bound is None else np.where(np.isfinite(value), column.bound, 0)
-    if target.directional and not measure.direction:
-        leave_out(_vertical_rows(sheet, target, np.isfinite(value), reading), "a vertical plug")
-    if not target.logarithmic:
-        leave_out(bound != 0, f"{target} given only as a limit")
-        return value, np.zeros(len(raw), bool), reasons
-    value, censored = _censor(target, value, bound, reading)
-    leave_out(np.isnan(value) & (raw == 0), f"zero {target}, and no detection limit stated")
-    return value, censored, reasons
-
-
-def _vertical_rows(sheet: Sheet, target: Target, measured: np.ndarray, reading: Reading) -> np.ndarray:
-    """(n,) the vertical plugs to leave out, where a lab lists them in one column with the horizontal ones."""
-    vertical = np.zeros(len(measured), bool)
-    for column in sheet.columns:
-        if column.text is not None:
-            vertical[measured] |= is_vertical_plug(column.header, column.text[measured])
-    if not vertical.any():
-        return vertical
-    place = short(sheet.origin)
-    if vertical.sum() == measured.sum():
-        reading.warn(f"Every {target} in {place} is of a plug marked as vertical.")
-        return np.zeros(len(measured), bool)
-    reading.warn(
-        f"{vertical.sum()} plugs in {place} are marked as vertical (first on line "
-        f"{sheet.lines[np.argmax(vertical)]}); their {POROSITY} is used, but not their {target}."
-    )
-    return vertical
-
-
 def _runs(sheet: Sheet, reading: Reading) -> np.ndarray:
     named = reading.named(sheet, "run")
     column = named or sheet.first_named(RUN_HEADERS)
@@ -255,42 +292,6 @@ def _runs(sheet: Sheet, reading: Reading) -> np.ndarray:
     if not named and labels.nunique() > max(3, len(labels) // 2):
         return unknown  # "Core ID" numbers the plugs
     return labels.to_numpy(object)
-
-
-def _censor(
-    target: Target, value: np.ndarray, bound: np.ndarray, reading: Reading
-) -> tuple[np.ndarray, np.ndarray]:
-    """The values with each reading below detection replaced by its limit, and which those are."""
-    censored = (bound < 0) & (value > 0)
-    if censored.any():
-        reading.tell(f'{censored.sum()} {target.plural} written with "<" are kept as below that limit.')
-    if (bound > 0).any():
-        reading.warn(f'{(bound > 0).sum()} {target.plural} written with ">" are taken at that value.')
-    limit = reading.detection_limit if target.unit == PERMEABILITY.unit else None
-    positive = value[value > 0]
-    if limit is not None:
-        below = value <= limit * (1 + 1e-9)
-        reading.tell(
-            f"{below.sum()} {target.plural} are at or below the stated detection limit of "
-            f"{limit:g} {target.unit}."
-        )
-        return np.where(below, limit, value), censored | below
-    if not len(positive):
-        return np.full(len(value), np.nan), censored
-    least, zero = positive.min(), value == 0
-    remedy = "State the detection limit with --detection-limit, or detection_limit in a study file."
-    if zero.any():
-        reading.warn(
-            f"{zero.sum()} {target.plural} of zero are kept as below {least:g} {target.unit}, this core's "
-            f"smallest positive value. {remedy}"
-        )
-    pile = ((value == least) & ~censored).sum()
-    if pile >= max(5, 0.02 * len(positive)) and not censored.any():
-        reading.warn(
-            f"{pile} {target.plural} equal the minimum, {least:g} {target.unit}, and are taken as measured. "
-            "If that is a detection limit and not rounding, state it with --detection-limit."
-        )
-    return np.where(zero, least, value), censored | zero
 
 
 def join_cores(cores: Sequence[Core], reading: Reading) -> Core:

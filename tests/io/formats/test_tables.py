@@ -180,11 +180,6 @@ def test_one_well_in_two_files_is_not_its_own_blind_test(write):
         load_study([write("one.csv", CLEAN), write("two.csv", CLEAN)])
 
 
-def test_load_wells_renames_one_well_or_picks_among_many(write, las):
-    assert load_wells(las("1 40 2.3\n2 50 2.4"), well="Mine").wells[0].name == "Mine"
-    assert [well.name for well in load_wells(write("t.csv", CLEAN), well="b").wells] == ["B"]
-
-
 def test_folders_expand_to_their_log_files(write, tmp_path):
     for name in ("b.LAS", "a.csv", "notes.txt", "~$a.xlsx", ".hidden.csv"):
         write(name, "x")
@@ -202,3 +197,9 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_a_file_that_is_not_of_its_format(write, suffix):
     with pytest.raises(InputError, match=f"bad.{suffix}"):
         load_study(write(f"bad.{suffix}", "just some words\n" * 30))
+
+
+@pytest.mark.parametrize("cell", [{"by": "lab"}, ["a", "b"], [[1.0], [2.0]], [{"x": 1}]])
+def test_a_nested_column_does_not_stop_a_parquet_file(write, tmp_path, cell):
+    pd.read_csv(write("t.csv", CLEAN)).assign(meta=[cell, None, cell]).to_parquet(tmp_path / "t.parquet")
+    assert_clean(load_study(tmp_path / "t.parquet"))

@@ -10,8 +10,8 @@ from bayes_petro.api.inspect import inspect
 from bayes_petro.errors import InputError
 from bayes_petro.io.load import load_study, load_wells
 from bayes_petro.io.writers.curves import write_curves
-from bayes_petro.t2 import nmr_wells
 from bayes_petro.t2.bins import BinOptions, read_t2
+from bayes_petro.t2.nmr_wells import join_nmr_files
 
 TIMES = 0.5 * 2.0 ** np.arange(10)
 
@@ -148,7 +148,7 @@ def test_a_dlis_array_channel_is_a_t2_distribution_and_joins_its_namesake(tmp_pa
     file.write(tmp_path / "nmr.dlis", output_chunk_size=2**16)
     options = BinOptions(t2_range=(0.5, 256))
     logs = las("\n".join(f"{100 + i} {40 + i} 2.3" for i in range(4)))
-    (well,) = nmr_wells.load_study([logs, tmp_path / "nmr.dlis"], options).wells
+    (well,) = join_nmr_files(load_study([logs, tmp_path / "nmr.dlis"]), options).wells
     assert well.name == "W-1"
     assert_allclose(read_t2(well, options).amplitudes, amplitudes)
     assert_allclose(well.curves["GR"].values, [40, 41, 42, 43])

@@ -1,0 +1,115 @@
+"""Find a well that is another one over again. As two wells, it would be its own blind test."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from bayes_petro.errors import InputError
+from bayes_petro.targets import TARGETS
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.well import Note, Well
+
+_FEWEST_PLUGS = 5
+_ENOUGH_MATCHES = 8
+_MOST_HOLDERS = 10  # a plug that more wells share is a coincidence, and pairing them all is quadratic
+_DEPTH_BIN = 0.5  # m; wide, so that a copy in rounded feet falls in the same bins
+_OFF_GRID = 0.137  # keeps round numbers away from the edges of bins
+
+
+def without_copies(wells: Sequence[Well], notes: Sequence[Note]) -> tuple[list[Well], list[Note]]:
+    """The wells and their notes, without any well whose plugs are mostly those of a fuller or earlier one.
+
+    A copy may be sorted, cut short, rounded or in other units, and may differ in its depths or in its logs.
+    """
+    cored = {i: well for i, well in enumerate(wells) if well.core is not None and len(well.core)}
+    if len(cored) < 2:
+        return list(wells), list(notes)
+    logs = [name for name in DEFAULT_INPUTS if all(name in well.curves for well in cored.values())]
+    same_depths = _copies(cored, _depth_bins)
+    same_logs = _copies(cored, lambda well: _rounded(well.logs_at_plugs(logs), 4)) if len(logs) > 1 else set()
+    pairs = same_depths | same_logs
+    original_of = dict(sorted(pairs, key=lambda pair: _size(wells[pair[1]], pair[1])))
+    for copy, original in original_of.items():
+        if (copy, original) not in same_logs:
+            _refuse_borrowed_core(wells[copy], wells[original])
+        for other, whole in pairs:
+            if whole == original and other != copy and not {(other, copy), (copy, other)} & pairs:
+                raise InputError(
+                    f"{_label(wells[original])} holds the plugs of both {_label(wells[copy])} and "
+                    f"{_label(wells[other])}. Remove it or them, so that each plug is given once."
+                )
+    kept = [well for i, well in enumerate(wells) if i not in original_of]
+    gone = {wells[copy].name for copy in original_of} - {well.name for well in kept}
+    said = [
+        Note(
+            "warning",
+            "",
+            f"{_label(wells[copy])} is a copy of {_label(wells[original])}, and its "
+            f"{_size(wells[copy], copy)[0]} plugs are left out. Otherwise the well would be its own blind "
+            "test.",
+        )
+        for copy, original in original_of.items()
+    ]
+    return kept, [*(note for note in notes if note.well not in gone), *said]
+
+
+def _label(well: Well) -> str:
+    return f"{well.name} ({well.origin})"
+
+
+def _size(well: Well, index: int) -> tuple[int, int]:
+    """Greater for the well to keep."""
+    return len(well.core or ()), -index
+
+
+def _refuse_borrowed_core(copy: Well, original: Well) -> None:
+    """One lab sheet beside two wells' logs belongs to one of them, and nothing says which."""
+    if copy.core is not None and copy.core.row is None and copy.origin != original.origin:
+        raise InputError(
+            f"Wells {_label(original)} and {_label(copy)} have the same plugs ({copy.core.file[0]}), but "
+            "other logs. Give each well its own core, or add a WELL column to a file that holds several."
+        )
+
+
+def _depth_bins(well: Well) -> np.ndarray:
+    assert well.core is not None
+    return np.floor(well.core.driller_depth[:, None] / _DEPTH_BIN + _OFF_GRID)
+
+
+def _copies(wells: dict[int, Well], place: Callable[[Well], np.ndarray]) -> set[tuple[int, int]]:
+    """(copy, original) where half of a well's plugs have a target's value at the same `place`, (n, d)."""
+    found, places = set(), {i: place(well) for i, well in wells.items()}
+    for target in TARGETS:
+        keys = {i: _keys(well, target, places[i]) for i, well in wells.items()}
+        holders = np.repeat(list(keys), [len(each) for each in keys.values()])
+        table = pd.DataFrame({"key": np.concatenate(list(keys.values())), "well": holders})
+        shared = table[table.groupby("key").well.transform("size").between(2, _MOST_HOLDERS)]
+        both = shared.merge(shared, on="key")
+        for (copy, original), matches in Counter(zip(both.well_x, both.well_y, strict=True)).items():
+            n = min(len(keys[copy]), len(keys[original]))
+            is_lesser = _size(wells[copy], copy) < _size(wells[original], original)
+            if (
+                is_lesser
+                and n >= _FEWEST_PLUGS
+                and matches >= min(n, max(_ENOUGH_MATCHES, len(keys[copy]) / 2))
+            ):
+                found.add((copy, original))
+    return found
+
+
+def _keys(well: Well, target: str, places: np.ndarray) -> np.ndarray:
+    """A hash for each distinct plug, but for those at a floor or another pile, which any two wells share."""
+    assert well.core is not None
+    values = _rounded(well.core.values[target], 3)
+    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+    is_piled = counts[kinds] > max(2, 0.05 * well.core.has(target).sum())
+    rows = np.isfinite(values) & np.isfinite(places).all(axis=1) & ~is_piled
+    plugs = pd.DataFrame(np.column_stack([values, places])[rows])
+    return pd.util.hash_pandas_object(plugs, index=False).unique()
+
+
+def _rounded(values: np.ndarray, digits: int) -> np.ndarray:
+    """Equal for numbers that agree to about this many digits."""
+    return np.floor(np.log10(np.abs(values) + 1e-12) * 10 ** (digits - 1) * 2 + _OFF_GRID)
