@@ -18,12 +18,7 @@ class ZoneTops:
             raise InputError('--tops-unit is for --tops. In a study file, write units = { tops = "m" }.')
         if path is None and columns:
             raise InputError("--tops-columns is for --tops. In a study file, give them as tops_columns.")
-        try:
-            self.by_well = read_tops(path, unit=unit, columns=columns or {}) if path else {}
-        except InputError as error:  # the reader's remedy is for the tops of a study file
-            raise InputError(
-                str(error).replace('in a study file: units = { tops = "m" }', "with --tops-unit")
-            ) from None
+        self.by_well = read_tops(path, unit=unit, columns=columns) if path else {}
 
     def check_wells(self, count: int) -> None:
         if ANY_WELL in self.by_well and count > 1:

@@ -1,6 +1,5 @@
 """Find a well that is another one over again. As two wells, it would be its own blind test."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -84,17 +83,14 @@ def _copies(wells: dict[int, Well], place: Callable[[Well], np.ndarray]) -> set[
     for target in TARGETS:
         keys = {i: _keys(well, target, places[i]) for i, well in wells.items()}
         holders = np.repeat(list(keys), [len(each) for each in keys.values()])
-        table = pd.DataFrame({"key": np.concatenate(list(keys.values())), "well": holders})
-        shared = table[table.groupby("key").well.transform("size").between(2, _MOST_HOLDERS)]
-        both = shared.merge(shared, on="key")
-        for (copy, original), matches in Counter(zip(both.well_x, both.well_y, strict=True)).items():
-            n = min(len(keys[copy]), len(keys[original]))
-            is_lesser = _size(wells[copy], copy) < _size(wells[original], original)
-            if (
-                is_lesser
-                and n >= _FEWEST_PLUGS
-                and matches >= min(n, max(_ENOUGH_MATCHES, len(keys[copy]) / 2))
-            ):
+        codes = pd.factorize(np.concatenate(list(keys.values())))[0]
+        counts = np.bincount(codes)[codes]
+        shared = pd.DataFrame({"key": codes, "well": holders})[(counts > 1) & (counts <= _MOST_HOLDERS)]
+        pairs = shared.merge(shared, on="key").value_counts(["well_x", "well_y"], sort=False)
+        for (copy, original), matches in pairs[pairs >= _FEWEST_PLUGS].items():
+            fewest = min(len(keys[copy]), len(keys[original]))
+            enough = min(fewest, max(_ENOUGH_MATCHES, len(keys[copy]) / 2))
+            if matches >= enough and _size(wells[copy], copy) < _size(wells[original], original):
                 found.add((copy, original))
     return found
 
@@ -106,8 +102,10 @@ def _keys(well: Well, target: str, places: np.ndarray) -> np.ndarray:
     _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
     is_piled = counts[kinds] > max(2, 0.05 * well.core.has(target).sum())
     rows = np.isfinite(values) & np.isfinite(places).all(axis=1) & ~is_piled
-    plugs = pd.DataFrame(np.column_stack([values, places])[rows])
-    return pd.util.hash_pandas_object(plugs, index=False).unique()
+    keys = np.zeros(rows.sum(), np.uint64)
+    for column in (values[rows], *places[rows].T):
+        keys = pd.util.hash_array(keys ^ column.astype(np.int64).view(np.uint64))
+    return pd.unique(keys)
 
 
 def _rounded(values: np.ndarray, digits: int) -> np.ndarray:

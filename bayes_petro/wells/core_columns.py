@@ -212,12 +212,17 @@ def _names_a_target(word: str) -> bool:
 
 def measure_of(name: str, unit: str = "", description: str = "") -> Measure | None:
     """The measurement that a column holds, or None. `name` is without the unit."""
+    return _measure_among(tuple(TARGETS.values()), name, unit, description)
+
+
+@cache
+def _measure_among(targets: tuple[Target, ...], name: str, unit: str, description: str) -> Measure | None:
     # A scale factor does not hide the target. It is refused when the values are read.
     words, known_unit = words_of(_SCALE.sub(" ", name)), canonical_unit(unit)
     if known_unit is None:  # as in "Porosity (helium)"
         words += words_of(_SCALE.sub(" ", unit))
     phrases = [*words, *map(" ".join, pairwise(words))]
-    for target in TARGETS.values():
+    for target in targets:
         stems = list(filter(None, map(_pattern(target).fullmatch, phrases)))
         if not stems or (known_unit and known_unit not in target.factors):
             continue

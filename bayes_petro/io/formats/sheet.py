@@ -1,7 +1,9 @@
 """What every reader returns: named columns, as the file has them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -152,10 +154,8 @@ def listed(columns: Sequence[Column]) -> str:
 
 def numbered(names: Sequence[str]) -> list[str]:
     """Names made unique: a repeated GR becomes GR:1 and GR:2."""
-    series = pd.Series(list(names), dtype=object)
-    turns = series.groupby(series).cumcount() + 1
-    repeated = series.duplicated(keep=False)
-    return [f"{n}:{turn}" if again else n for n, turn, again in zip(names, turns, repeated, strict=True)]
+    counts, turns = Counter(names), {name: count(1) for name in names}
+    return [f"{name}:{next(turns[name])}" if counts[name] > 1 else name for name in names]
 
 
 def check_shape(origin: str | Path, rows: int, columns: int) -> None:

@@ -167,6 +167,8 @@ _LAB_CODES = (
 
 def unexplained(words: np.ndarray, *, lab_codes: bool) -> np.ndarray:
     """(n,) True for text that is not a usual way to write "no value"."""
+    if not words.any():
+        return np.zeros(len(words), bool)
     codes, distinct = pd.factorize(words)
     pattern = _EMPTY_WORDS + ("|" + _LAB_CODES.removeprefix("(?i)") if lab_codes else "")
     return ~pd.Series(distinct, dtype=object).str.fullmatch(pattern).to_numpy(bool)[codes]

@@ -107,9 +107,10 @@ def ask_depth_unit(sheet: Sheet, column: Column, key: str) -> InputError:
         if sheet.is_log
         else f'Head it "{column.name} (m)" or "{column.name} (ft)"'
     )
+    on_command_line = "with --tops-unit or " if key == "tops" else ""
     return InputError(
         f'{sheet.origin}: the unit of "{column.header}" is not stated, or is not a length. {in_file}, or '
-        f'say so in a study file: units = {{ {key} = "m" }}.'
+        f'say so {on_command_line}in a study file: units = {{ {key} = "m" }}.'
     )
 
 
