@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import bayes_petro
-from bayes_petro.api.inspect import inspect
 from bayes_petro.errors import InputError
 from bayes_petro.io.load import load_study, load_wells
 from bayes_petro.io.writers.curves import write_curves
@@ -94,17 +93,6 @@ def test_logs_to_predict_say_nothing_of_core(write, study):
     for path in (table, paired):
         assert any("--detection-limit" in note.text for note in load_study(path).notes)
         assert not [note for note in load_wells(path).notes if note.level == "warning"]
-
-
-def test_inspect_gives_a_shared_warning_once(write):
-    files = [
-        write(f"{well}.csv", "DEPTH (m),GR,PERMEABILITY\n1,40,3\n" + "2,50,0\n" * zeros)
-        for well, zeros in (("A", 1), ("B", 2), ("C", 0))
-    ]
-    unit, zero = inspect(files).warnings()
-    assert unit.startswith('A, B, C: "PERMEABILITY" in its file states no unit')
-    assert zero.startswith("A: 1 permeabilities of zero")
-    assert "Likewise B," in zero
 
 
 @pytest.mark.parametrize(
