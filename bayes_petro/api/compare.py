@@ -60,7 +60,7 @@ def compare(
         arrays = [
             v
             for plan in plans
-            for v in [*vars(plan.plugs).values(), plan.porosity]
+            for v in [*vars(plan.plugs).values(), *plan.plugs.labels.values(), plan.porosity]
             if isinstance(v, np.ndarray)
         ]
         checkpoints = Checkpoints(

@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import run_record
@@ -62,6 +64,9 @@ def fit(
         "basis": {t: {w.name: w.core.basis.get(t, "") for w in study.cored(t) if w.core} for t in plugs},
         "account": {
             target: study.account(target, each.inputs).to_dict("records") for target, each in plugs.items()
+        },
+        "geology": {
+            well.name: study.geology(well).record() for well in study.cored() if np.isfinite(well.depth).any()
         },
         "notes": [asdict(note) for note in study.notes],
     }

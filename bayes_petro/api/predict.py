@@ -1,6 +1,7 @@
 """Curves of each target, with their intervals, for wells that have the model's logs."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,10 +13,13 @@ from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.apply.target_curves import curve_predictor, model_header, within_limit
+from bayes_petro.apply.well_geology import placed_wells, values_a_row
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data
+from bayes_petro.io.tops_file import TopsColumns, TopsFile
+from bayes_petro.model.spec import whole_names
 
 MAX_REALISATIONS = 1_000
 
@@ -25,6 +29,10 @@ def predict(
     logs: Data,
     out: str | os.PathLike | None = None,
     *,
+    tops: str | os.PathLike | None = None,
+    tops_unit: str | None = None,
+    tops_columns: TopsColumns = None,
+    zones: str | Sequence[str] | None = None,
     well: str | None = None,
     new: bool = False,
     realisations: int = 0,
@@ -42,6 +50,8 @@ def predict(
     Args:
         model: a fitted model, or its file.
         out: a .las file for one well, a .csv file, or a folder for a file of `format` (las or csv) each.
+        tops, tops_unit, tops_columns: as for `zones`.
+        zones: the names of the zones whose depths to keep to.
         well: a name for the one well of `logs`, or the one to take from a file of several.
         new: tie no well to its core, even a training well.
         realisations: how many joint draws along depth to add, from `seed`.
@@ -56,7 +66,8 @@ def predict(
     if draws not in (None, "all") and not (isinstance(draws, int) and draws > 0):
         raise InputError(f'--draws is {draws}. Give a number above 0, or "all".')
     model, model_files = open_model(model)
-    wells = wells_for(model, logs, well=well, new=new, others=model_files)
+    picks = TopsFile.given(tops, tops_unit, tops_columns)
+    wells = wells_for(model, logs, well=well, new=new, others=model_files + ([picks.path] if picks else []))
     destination = None
     if out is not None:
         header = model_header(model, model_files)
@@ -74,6 +85,9 @@ def predict(
         )
     run = partial(runner_for, jobs=jobs, dask=dask, progress=progress)
     predictor = curve_predictor(model, wells, run, realisations=realisations, seed=seed, draws=draws)
-    batches = in_batches(within_limit(wells, realisations), 8 + len(model.fits) * realisations)
+    placed = within_limit(
+        placed_wells(model, wells, picks, whole_names(zones), summing=False), wells, realisations
+    )
+    batches = in_batches(placed, values_a_row(model) + len(model.fits) * realisations)
     found = gather(batches, predictor, wells, destination, keep_curves)
     return replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))

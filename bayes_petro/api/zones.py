@@ -1,7 +1,7 @@
 """Each zone's averages and totals, with their intervals."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,11 @@ from bayes_petro.apply.batches import check_at_least
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.apply.zone_table import fitness_notes, net_cutoffs, zone_table
-from bayes_petro.apply.zone_tops import ZoneTops
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data
+from bayes_petro.io.tops_file import TopsFile
+from bayes_petro.model.spec import whole_names
 from bayes_petro.wells.well import Note
 
 FEWEST_REALISATIONS, MOST_REALISATIONS = 20, 100_000
@@ -47,6 +48,7 @@ def zones(
     *,
     tops_unit: str | None = None,
     tops_columns: Mapping[str, str | int] | None = None,
+    zones: str | Sequence[str] | None = None,
     tvd: str | None = None,
     along_hole: bool = False,
     well: str | None = None,
@@ -63,9 +65,11 @@ def zones(
 
     Args:
         model: a fitted model, or its file.
-        tops: a table of WELL, ZONE and TOP, in `tops_unit` if it states none. By default, the study file's.
+        tops: a table of WELL, ZONE and TOP, in `tops_unit` if it states none. By default, the study file's,
+            or those that the model holds for a well that is tied to its core.
         out: a .csv file for the table.
         tops_columns: the header, or the position from 1, of any of the tops' well, zone, top and base.
+        zones: the names of the zones to keep to.
         cutoffs: the least that is net, in each target's unit, as `porosity_cutoff=0.08`.
         tvd: the curve of true vertical depth; by default any named TVD. `along_hole` uses none.
         well, new: as for `predict`.
@@ -83,14 +87,16 @@ def zones(
         raise InputError("--tvd and --along-hole contradict each other. Give one of them.")
     model, others = open_model(model)
     net = net_cutoffs(model, cutoffs)
-    picks = ZoneTops(None if tops is None else Path(tops), tops_unit, tops_columns)
-    wells = wells_for(model, logs, well=well, new=new, others=others + picks.files, tvd=tvd)
+    picks = TopsFile.given(tops, tops_unit, tops_columns)
+    others += [picks.path] if picks else []
+    wells = wells_for(model, logs, well=well, new=new, others=others, tvd=tvd)
     if out is not None and Path(out).suffix.lower() != ".csv":
         raise InputError(f"Cannot write the zone table to {out}. Give --out a file name that ends in .csv.")
     table = zone_table(
         model,
         wells,
         picks,
+        whole_names(zones),
         net,
         along_hole=along_hole,
         count=realisations,

@@ -24,7 +24,7 @@ def in_batches(wells: Iterable[InputWell], values_a_row: int) -> Iterator[list[I
     held, rows = [], 0
     for each in wells:
         held.append(each)
-        rows += len(each.flag)
+        rows += len(each.surroundings.depth if each.surroundings else each.flag)
         if rows * values_a_row >= _VALUES_IN_A_BATCH:
             yield held
             held, rows = [], 0

@@ -12,8 +12,10 @@ import pandas as pd
 from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside
 from bayes_petro.apply.guessed_units import guesses
 from bayes_petro.errors import Failure, InputError
+from bayes_petro.io.formats.read import is_file_name
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.marks import HEADER_NAMES, HeldWell, held_well
 from bayes_petro.wells.names import well_key
 from bayes_petro.wells.neutron import for_model
@@ -49,6 +51,15 @@ class CoreUse:
         return f"cored, tied to {self.well}{limit}" if self.well else "new"
 
 
+class Surroundings(NamedTuple):
+    """A whole well's depths (N,), logs (N, d) and geology, and the `rows` (n,) of it to be predicted."""
+
+    depth: np.ndarray
+    logs: np.ndarray
+    geology: Geology
+    rows: np.ndarray
+
+
 @dataclass(frozen=True)
 class InputWell:
     """A well to predict. `well` keeps its depths, identity and tops, and no curve but any TVD.
@@ -59,6 +70,7 @@ class InputWell:
         stem: its file's name where the file holds no other well, else its own.
         held: how the record of an output knows it.
         guesses: the notes on units that were guessed in reading it.
+        surroundings: for a model of core properties, once `placed_wells` has set them.
     """
 
     well: Well
@@ -69,6 +81,7 @@ class InputWell:
     stem: str
     held: HeldWell
     guesses: list[Note]
+    surroundings: Surroundings | None = None
 
     @property
     def usable(self) -> np.ndarray:
@@ -272,5 +285,7 @@ def _named_in(path: Path) -> list[Path]:
     from bayes_petro.io.study_file import read_study_file
 
     study = read_study_file(path)
-    names = [study.shifts, *(name for each in study.wells() for name in (*each.logs, *each.core, each.tops))]
+    names = [study.shifts]
+    for each in study.wells():
+        names += [*each.logs, *each.core, each.tops, *filter(is_file_name, each.labels.values())]
     return [path.parent / Path(name.replace("\\", "/")).expanduser() for name in names if name]

@@ -11,13 +11,12 @@ import numpy as np
 from bayes_petro.apply.cored_or_new import choose_core
 from bayes_petro.apply.flags import training_range
 from bayes_petro.apply.guessed_units import training_guesses
-from bayes_petro.apply.input_wells import InputWell, InputWells, ModelInputs
+from bayes_petro.apply.input_wells import InputWells, ModelInputs
 from bayes_petro.io.load import Data
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.model_file import load_model
 from bayes_petro.model.transforms import model_logs
-from bayes_petro.wells.plugs import Samples
 from bayes_petro.wells.well import Note
 
 type Model = FieldModel | str | os.PathLike
@@ -72,15 +71,3 @@ def wells_for(
     wanted = ModelInputs(model.inputs, model.units, np.array([np.max(lows, axis=0), np.min(highs, axis=0)]))
     core_for = None if new else partial(choose_core, model)
     return InputWells(wanted, logs, well=well, others=others, tvd=tvd, core_for=core_for)
-
-
-def samples_of(model: FieldModel, parts: Sequence[tuple[InputWell, np.ndarray]]) -> Samples:
-    """These rows of these wells. A new well has no name, so that none is taken for a training well."""
-    ties = np.array([each.core_use.well for each, _ in parts], dtype=object)
-    return Samples(
-        np.repeat(ties, [len(rows) for _, rows in parts]),
-        np.concatenate([each.well.depth[rows] for each, rows in parts]),
-        np.concatenate([each.logs[rows] for each, rows in parts]),
-        model.inputs,
-        model.units,
-    )

@@ -1,7 +1,7 @@
 """The curves that `predict` makes for each target: quantiles, the mean and realisations."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,8 @@ from bayes_petro.apply.curve_files import WellCurves, provenance
 from bayes_petro.apply.flags import FLAG_MEANING
 from bayes_petro.apply.guessed_units import guess_curves
 from bayes_petro.apply.input_wells import InputWell, InputWells
-from bayes_petro.apply.opened_model import core_basis, samples_of
+from bayes_petro.apply.opened_model import core_basis
+from bayes_petro.apply.well_geology import samples_of
 from bayes_petro.errors import Failure
 from bayes_petro.execution.jobs import Job, Runner
 from bayes_petro.execution.threads import one_thread
@@ -69,8 +70,8 @@ def model_header(model: FieldModel, files: Sequence[Path]) -> dict[str, str]:
     return lines
 
 
-def within_limit(wells: InputWells, count: int) -> Iterator[InputWell]:
-    for each in wells:
+def within_limit(placed: Iterable[InputWell], wells: InputWells, count: int) -> Iterator[InputWell]:
+    for each in placed:
         if (depths := len(each.flag)) * count <= MAX_REALISED_VALUES:
             yield each
         else:

@@ -10,8 +10,8 @@ from bayes_petro.apply.flags import MISSING, OUTSIDE
 from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.errors import InputError
 from bayes_petro.wells.units import METRES, canonical_unit
-from bayes_petro.wells.well import Top, Well
-from bayes_petro.wells.zone_layout import overlap, sample_bounds, vertical_depth, zones_between
+from bayes_petro.wells.well import Well
+from bayes_petro.wells.zone_layout import is_named, overlap, sample_bounds, vertical_depth, zones_between
 
 _STEEPEST = 1.02  # TVD over measured depth, with room for rounding
 
@@ -31,8 +31,9 @@ class ZonePlan:
     facts: list[dict[str, Any]]
 
 
-def plan_zones(logged: InputWell, tops: Sequence[Top], *, along_hole: bool) -> ZonePlan:
-    well = logged.well
+def plan_zones(logged: InputWell, wanted: Sequence[str], *, along_hole: bool) -> ZonePlan:
+    """For the `wanted` zones of the well's tops, or all if none is named."""
+    well, tops = logged.well, logged.well.tops
     if np.isnan(well.depth).any():
         raise InputError(f'{well.origin} has no depths, which zones need. Add a column headed "DEPTH (m)".')
     # Where a depth repeats, its first row with every input stands for it.
@@ -41,6 +42,7 @@ def plan_zones(logged: InputWell, tops: Sequence[Top], *, along_hole: bool) -> Z
     rows, unit = order[first], "ft" if well.depth_unit in ("ft", "in", "0.1 in") else "m"
     flag, bounds = logged.flag[rows], sample_bounds(depth)
     zones = zones_between(tops, np.fmax(depth[-1], well.stated_base))
+    zones = [zone for zone in zones if not wanted or is_named(zone.name, wanted)]
     overlaps = [overlap(zone, *bounds) for zone in zones]
     if not any(len(each.upper) for each in overlaps):
         spans = [

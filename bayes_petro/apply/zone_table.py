@@ -1,7 +1,7 @@
 """The distribution of each zone's averages and totals, from joint draws along the well."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,13 @@ import pandas as pd
 from bayes_petro.apply.batches import in_batches, report_failures
 from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWell, InputWells
-from bayes_petro.apply.opened_model import core_basis, samples_of
+from bayes_petro.apply.opened_model import core_basis
+from bayes_petro.apply.well_geology import placed_wells, samples_of, values_a_row
 from bayes_petro.apply.zone_plan import ZonePlan, plan_zones
 from bayes_petro.apply.zone_sums import zone_quantities
-from bayes_petro.apply.zone_tops import ZoneTops
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.execution.jobs import Job, Runner
+from bayes_petro.io.tops_file import TopsFile
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import DIGITS, rounded
 from bayes_petro.io.writers.outputs import Outputs
@@ -33,7 +34,8 @@ _PARTIAL = 0.01  # of a zone: less is only the rounding of tops and of a log's e
 def zone_table(
     model: FieldModel,
     wells: InputWells,
-    tops: ZoneTops,
+    tops: TopsFile | None,
+    zones: Sequence[str],
     cutoffs: dict[str, float],
     *,
     along_hole: bool,
@@ -48,13 +50,12 @@ def zone_table(
     tables: list[pd.DataFrame] = []
     held: list[HeldWell] = []
     in_training, guessed = training_guesses(model.notes), []
-    for batch in in_batches(wells, 8):
-        tops.check_wells(max(len(wells.sources), len(batch) + len(tables)))
+    for batch in in_batches(placed_wells(model, wells, tops, zones, summing=True), values_a_row(model)):
         plans: list[tuple[InputWell, ZonePlan]] = []
         jobs, seconds = [], 0.0
         for each in batch:
             try:
-                plan = plan_zones(each, tops.of(each), along_hole=along_hole)
+                plan = plan_zones(each, zones, along_hole=along_hole)
             except InputError as error:
                 wells.fail(each.well.name, str(error))
                 continue

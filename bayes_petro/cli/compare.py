@@ -11,8 +11,8 @@ from bayes_petro.cli.options import (
     DataFiles,
     Example,
     data_paths,
+    for_api,
     passing_on,
-    with_priors,
 )
 from bayes_petro.cli.progress import progress_bars
 from bayes_petro.cli.terminal import print_list, print_table, print_text
@@ -36,7 +36,7 @@ def compare(
     """Score five GP kernels and the baselines on wells that they have not seen."""
     from bayes_petro.api.compare import compare as run
 
-    paths, options = data_paths(data, example), with_priors(options)
+    paths, options = data_paths(data, example), for_api(options)
     with progress_bars() as progress:
         comparison = run(paths, test=test or (), baselines=baselines, out=out, progress=progress, **options)
     _show(comparison, out)

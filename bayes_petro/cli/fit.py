@@ -11,8 +11,8 @@ from bayes_petro.cli.options import (
     DataFiles,
     Example,
     data_paths,
+    for_api,
     passing_on,
-    with_priors,
 )
 from bayes_petro.cli.progress import progress_bars
 from bayes_petro.cli.terminal import print_list, print_text
@@ -30,7 +30,7 @@ def fit(
     from bayes_petro.report.diagnosis.verdict import model_cautions, model_overview
     from bayes_petro.report.wording import SYNTHETIC
 
-    paths, options = data_paths(data, example), with_priors(options)
+    paths, options = data_paths(data, example), for_api(options)
     with progress_bars() as progress:
         model = run(paths, out=out, progress=progress, **options)
     print_list("", ([SYNTHETIC] if example else []) + model_overview(model), bullet="")

@@ -5,16 +5,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import MODEL_OPTIONS, DataFiles, Example, data_paths, passing_on
+from bayes_petro.cli.options import (
+    MODEL_OPTIONS,
+    ZONE_OPTIONS,
+    DataFiles,
+    Example,
+    data_paths,
+    for_api,
+    passing_on,
+)
 from bayes_petro.cli.terminal import print_table, print_text
 
 if TYPE_CHECKING:
     from bayes_petro.wells.well import Well
 
 _SPANS_SHOWN = 4
+_CATEGORIES_SHOWN = 40
 
 
-@passing_on(inputs=MODEL_OPTIONS["inputs"], detection_limit=MODEL_OPTIONS["detection_limit"])
+@passing_on(**{name: MODEL_OPTIONS[name] for name in ("inputs", "labels", *ZONE_OPTIONS, "detection_limit")})
 def inspect(
     data: DataFiles = None,
     example: Example = False,
@@ -27,12 +36,14 @@ def inspect(
     from bayes_petro.api.inspect import inspect as run
     from bayes_petro.report.merging import merged_warnings
 
-    found = run(data_paths(data, example), **options)
+    found = run(data_paths(data, example), **for_api(options))
     if as_json:
         typer.echo(json.dumps(found.records(), indent=2))
     else:
         for well in found.study.wells:
             print_table(found.curves(well), _title(well), whole=True)
+            for label, counts in found.categories(well).items():
+                print_text(_counted(label, counts))
         if len(rows := found.rows()):
             rows["lines"] = rows["lines"].map(_first_spans)
             print_table(
@@ -59,6 +70,14 @@ def _title(well: "Well") -> str:
     if well.tops:
         parts.append(f"{len(well.tops)} tops")
     return f"Well {well.name} ({well.origin}): {', '.join(parts)}"
+
+
+def _counted(label: str, counts: dict[str, int]) -> str:
+    """The categories that have plugs, or all if none has."""
+    cored = [f"{name or 'none'} ({count:,})" for name, count in counts.items() if count]
+    shown = cored or list(counts)
+    listed = ", ".join(shown[:_CATEGORIES_SHOWN]) + ", ... (all in --json)" * (len(shown) > _CATEGORIES_SHOWN)
+    return f"{label.capitalize()}{' (plugs)' if cored else ''}: {listed}\n"
 
 
 def _first_spans(lines: str) -> str:

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, Field
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,7 +56,7 @@ def passing_on(**declared: Declared) -> Callable[[Command], Command]:
 def _declare_field(field: Field, *, paper_may_change: bool) -> Declared:
     more, default = dict(field.metadata), field.default
     more["rich_help_panel"] = more.pop("panel")
-    kind = field.type
+    kind = str | None if field.name == "tops_columns" else field.type
     if default is MISSING or isinstance(default, tuple):
         return declare(list[str] | None, None, **more)
     if isinstance(default, str):
@@ -73,17 +74,37 @@ MODEL_OPTIONS = {
 }
 
 
-def with_priors(options: dict[str, Any]) -> dict[str, Any]:
-    """The parsed options, with each --prior as the API takes it."""
+ZONE_OPTIONS = {name: MODEL_OPTIONS[name] for name in ("tops", "tops_unit", "tops_columns", "zones")}
+
+
+def for_api(options: dict[str, Any]) -> dict[str, Any]:
+    """The parsed options, with any --prior and --tops-columns as the API takes them."""
+    parsers: dict[str, Callable[[Any], Any]] = {"priors": _priors, "tops_columns": _columns}
+    return options | {name: parse(options[name] or "") for name, parse in parsers.items() if name in options}
+
+
+def _columns(text: str) -> dict[str, str | int]:
+    """From "zone=1,top=Depth, m". A header may hold commas."""
+    start, *parts = re.split(r"(?:^|,)\s*(\w+)\s*=", text)
+    headers = [header.strip().strip("\"'") for header in parts[1::2]]
+    if start.strip() or not all(headers):
+        raise InputError(f"--tops-columns {text} is not a list such as zone=Formation,top=2.")
+    return {
+        key.lower(): int(header) if header.isdecimal() else header
+        for key, header in zip(parts[::2], headers, strict=True)
+    }
+
+
+def _priors(texts: Sequence[str]) -> dict[str, tuple[float, float]]:
     priors = {}
-    for text in options["priors"] or ():
+    for text in texts:
         name, _, numbers = text.partition("=")
         try:
             median, factor = map(float, numbers.split(","))
         except ValueError:
             raise InputError(f"--prior {text} is not NAME=MEDIAN,FACTOR, such as length=2,1.5.") from None
         priors[name.strip().lower()] = (median, factor)
-    return options | {"priors": priors}
+    return priors
 
 
 def data_paths(data: list[Path] | None, example: bool) -> list[Path]:

@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from bayes_petro.cli.options import declare, passing_on
+from bayes_petro.cli.options import ZONE_OPTIONS, declare, for_api, passing_on
 from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish_curves, running
 
 
 @passing_on(
     format=declare(str | None, None, "las or csv, for the files of a folder.", show_default="las"),
     realisations=declare(int, 0, "Add so many joint draws along depth."),
+    **ZONE_OPTIONS,
     **WELL_OPTIONS,
 )
 def predict(
@@ -32,5 +33,5 @@ def predict(
 
     count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
     with running() as progress:
-        result = run(model, logs, out, draws=count, keep_curves=False, progress=progress, **options)
+        result = run(model, logs, out, draws=count, keep_curves=False, progress=progress, **for_api(options))
     finish_curves(result, out)

@@ -1,16 +1,14 @@
 """`bayes-petro zones`."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bayes_petro.api import ZONE_REALISATIONS
-from bayes_petro.cli.options import declare, passing_on
+from bayes_petro.cli.options import ZONE_OPTIONS, declare, for_api, passing_on
 from bayes_petro.cli.terminal import print_table, print_text
 from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish, running
-from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
 
 if TYPE_CHECKING:
@@ -26,10 +24,7 @@ _CUTOFFS = {
 
 
 @passing_on(
-    tops=declare(
-        Path | None, None, "A table of WELL, ZONE and TOP.", metavar="FILE", show_default="the study file's"
-    ),
-    tops_unit=declare(str | None, None, "m or ft, if the tops state no unit."),
+    **ZONE_OPTIONS,
     **_CUTOFFS,
     tvd=declare(str | None, None, "True vertical depth.", metavar="CURVE", show_default="TVD, if present"),
     along_hole=declare(bool, False, "Ignore any TVD curve.", "--along-hole"),
@@ -42,34 +37,15 @@ def zones(
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="The zone table.")] = Path(
         "outputs/zones.csv"
     ),
-    tops_columns: Annotated[
-        str | None,
-        typer.Option(
-            metavar="zone=NAME,top=2,...", help="Headers or positions of the tops' well, zone, top and base."
-        ),
-    ] = None,
     **options: Any,
 ) -> None:
     """Give each zone's porosity, net-to-gross, kh and averages of permeability, with their intervals."""
     from bayes_petro.api.zones import zones as run
 
-    columns = _columns(tops_columns or "")
     with running() as progress:
-        result = run(model, logs, out=out, tops_columns=columns, progress=progress, **options)
+        result = run(model, logs, out=out, progress=progress, **for_api(options))
     _show(result.table)
     finish(result, f"Zones: {out}")
-
-
-def _columns(text: str) -> dict[str, str | int]:
-    """From "zone=1,top=Depth, m". A header may hold commas."""
-    start, *parts = re.split(r"(?:^|,)\s*(\w+)\s*=", text)
-    headers = [header.strip().strip("\"'") for header in parts[1::2]]
-    if start.strip() or not all(headers):
-        raise InputError(f"--tops-columns {text} is not a list such as zone=Formation,top=2.")
-    return {
-        key.lower(): int(header) if header.isdecimal() else header
-        for key, header in zip(parts[::2], headers, strict=True)
-    }
 
 
 def _show(table: "pd.DataFrame") -> None:

@@ -27,7 +27,7 @@ from bayes_petro.wells.mnemonics import ALIASES, standard_name
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
 
 FORMAT = 1
-_DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops")
+_DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops", "labels")
 
 
 def _nearest(key: str, valid: Iterable[str]) -> str:
@@ -110,11 +110,37 @@ class Stress(_Table):
     permeability_exponent: Annotated[float, Field(gt=0, le=3)] = 1.0
 
 
+def _exclusion(entry: Any) -> Any:
+    """From a depth, [top, base], or a table with either as its `depth`."""
+    table = entry if isinstance(entry, dict) else {"depth": entry}
+    return table | {"depth": [table["depth"]] * 2} if isinstance(table.get("depth"), int | float) else table
+
+
+class Excluded(_Table):
+    depth: tuple[float, float]
+    target: str | None = None
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> "Excluded":
+        if self.depth[0] != self.depth[1]:
+            _rising(self.depth)
+        if self.target not in (None, *TARGETS):
+            raise ValueError(f'"{self.target}" is not a target. Use one of {", ".join(TARGETS)}')
+        return self
+
+
+def _by_name(labels: Any) -> Any:
+    """A curve's name, or a list of them, is short for a table in which each names itself."""
+    names = [labels] if isinstance(labels, str) else labels
+    return {str(name): name for name in names} if isinstance(names, list) else labels
+
+
 class Settings(_Table):
     """Keys that may stand at the top, for every well, or in one well."""
 
     tops: str | None = None
     tops_columns: Annotated[dict[str, str], _keys(*COLUMN_KEYS, targets=False)] = {}
+    labels: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     neutron_matrix: Literal["limestone", "sandstone", "dolomite"] | None = None
     columns: Annotated[dict[str, str], _keys("well", "depth", "base", "run")] = {}
@@ -138,6 +164,7 @@ class WellEntry(Settings):
     core: Annotated[list[str], _AsList] = []
     alias: str = ""
     sheet: str | None = None
+    exclude: Annotated[list[Annotated[Excluded, BeforeValidator(_exclusion)]], _AsList] = []
     shift_m: float | dict[str, float] | None = None
 
 

@@ -8,22 +8,25 @@ from pathlib import Path
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.io.formats.read import read_sheets
+from bayes_petro.io.formats.read import is_file_name, read_sheets
 from bayes_petro.io.meaning.assemble import Delivery, assemble
-from bayes_petro.io.meaning.columns import Reading, numbers
-from bayes_petro.io.meaning.tops import ANY_WELL, read_tops, tops_of
+from bayes_petro.io.meaning.columns import Exclusion, Reading, numbers
 from bayes_petro.io.meaning.well_column import split_by_well
 from bayes_petro.io.study_file import WellEntry, read_study_file
 from bayes_petro.io.study_sheets import StudySheets
+from bayes_petro.io.tops_file import TopsFile
 from bayes_petro.wells.conditioning import (
     correct_for_stress,
     exclude_bad_hole,
     normalise_gr,
     remove_sp_baseline,
 )
+from bayes_petro.wells.geology import intervals_between
+from bayes_petro.wells.labels import ZONE_COLUMNS, Intervals, find_label, label_key
 from bayes_petro.wells.matching import match_core
 from bayes_petro.wells.names import match_well, well_key
-from bayes_petro.wells.well import Note, Top, Well
+from bayes_petro.wells.plugs import ZONE
+from bayes_petro.wells.well import Note, Well
 
 
 def read_study(
@@ -63,10 +66,8 @@ def read_study(
     shifts = _read_shifts(locate(study.shifts), entries) if study.shifts else {}
 
     @cache
-    def tops_in(
-        name: str, unit: str | None, encoding: str | None, **columns: str
-    ) -> dict[str, tuple[Top, ...]]:
-        return read_tops(locate(name), unit=unit, columns=columns, wells=sheets.names, encoding=encoding)
+    def tops_in(name: str, unit: str | None, encoding: str | None, label: str, **columns: str) -> TopsFile:
+        return TopsFile.read(locate(name), unit, columns, wells=sheets.names, encoding=encoding, label=label)
 
     wells = []
     for entry, (well, in_drillers_depth) in zip(wanted, assemble(deliveries), strict=True):
@@ -85,24 +86,32 @@ def read_study(
             outside = (plugs.depth < entry.depth_range_m[0]) | (plugs.depth > entry.depth_range_m[1])
             well = replace(well, core=plugs.drop(outside, "outside the study file's depth range"))
         if entry.tops:
-            tops = tops_in(entry.tops, entry.units.get("tops"), entry.encoding, **entry.tops_columns)
-            if ANY_WELL in tops and sum(other.tops == entry.tops for other in entries) > 1:
-                raise InputError(
-                    f"{path}: {entry.tops} has no well column, so it can serve one well only. Add a WELL "
-                    "column."
-                )
-            well = _with_tops(well, entry, tops, notes)
+            tops = tops_in(entry.tops, entry.units.get("tops"), entry.encoding, "", **entry.tops_columns)
+            tops.check_wells(sum(other.tops == entry.tops for other in entries))
+            well = tops.attach(well, [entry.alias], notes, 'Give its name there as alias = "...".')
+        for label, name in entry.labels.items():
+            source = None
+            if is_file_name(name):
+                intervals = tops_in(name, entry.units.get("labels"), entry.encoding, label)
+                intervals.check_wells(sum(name in other.labels.values() for other in entries))
+                source = intervals_between(intervals.of(well, [entry.alias]), well.depth.max())
+            well = _with_label(well, label_key(label), name, source)
         wells.append(well)
     return wells
 
 
-def _with_tops(well: Well, entry: WellEntry, tops: dict[str, tuple[Top, ...]], notes: list[Note]) -> Well:
-    in_header = (well.identity.get(item, "") for item in ("WBN", "WELL", "UWI"))
-    found = tops_of(tops, entry.name, entry.alias, *in_header)
-    if not found:
-        text = f"{entry.tops} has no tops for it, only for {', '.join(tops)}."
-        notes.append(Note("warning", well.name, f'{text} Give its name there as alias = "...".'))
-    return replace(well, tops=found)
+def _with_label(well: Well, label: str, name: str, intervals: Intervals | None) -> Well:
+    """With the label named, from its file's `intervals` or else from any curve or column of that `name`."""
+    key = find_label(name, well.label_names())
+    label = ZONE if label.upper() in ZONE_COLUMNS and key in (None, ZONE) else label
+    well = replace(well, named_labels=(*well.named_labels, label))
+    if source := intervals or well.labels.get(key or ""):
+        return replace(well, labels=well.labels | {label: source})
+    if key and well.core is not None:
+        return replace(
+            well, core=replace(well.core, labels=well.core.labels | {label: well.core.labels[key]})
+        )
+    return well
 
 
 def _reading(entry: WellEntry, detection_limit: float | None, notes: list[Note]) -> Reading:
@@ -111,9 +120,8 @@ def _reading(entry: WellEntry, detection_limit: float | None, notes: list[Note])
         curves = {key: entry.columns[key] for key in ("depth", "well") if key in entry.columns} | curves
         units = ({"log_depth": units["depth"]} if "depth" in units else {}) | units
     limit = detection_limit or entry.detection_limit
-    return Reading(
-        entry.name, notes, entry.columns, curves, units, limit, entry.neutron_matrix or "", entry.basis
-    )
+    matrix, exclude = entry.neutron_matrix or "", tuple(Exclusion(*e.depth, e.target) for e in entry.exclude)
+    return Reading(entry.name, notes, entry.columns, curves, units, limit, matrix, entry.basis, exclude)
 
 
 def _condition(well: Well, entry: WellEntry, notes: list[Note]) -> Well:

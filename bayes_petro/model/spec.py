@@ -7,6 +7,7 @@ Each field made by `option` is a keyword of `compare` and `fit`, and an option o
 import math
 from collections.abc import Sequence
 from dataclasses import Field, dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from bayes_petro.errors import InputError
@@ -123,6 +124,22 @@ class Options:
     inputs: Sequence[str] = option(
         (), "Logs to use.", panel=None, metavar="GR,DT,...", show_default="the usual logs that every well has"
     )
+    labels: Sequence[str] = option(
+        (), "A curve of categories, such as a facies. Repeatable.", "--label", panel=None, metavar="NAME"
+    )
+    tops: Path | None = option(
+        None, "A table of WELL, ZONE and TOP.", panel=None, metavar="FILE", show_default="the study file's"
+    )
+    tops_unit: str | None = option(None, "m or ft, if the tops state no unit.", panel=None)
+    tops_columns: dict[str, str | int] | None = option(
+        None,
+        "Headers or positions of the tops' well, zone, top and base.",
+        panel=None,
+        metavar="zone=NAME,top=2,...",
+    )
+    zones: Sequence[str] = option(
+        (), "Keep to this zone. Repeatable.", "--zone", panel=None, metavar="NAME", show_default="all"
+    )
     detection_limit: float | None = option(
         None, "Treat permeability at or below this as censored.", panel=None, metavar="MD"
     )
@@ -134,8 +151,9 @@ class Options:
     )
 
     def __post_init__(self) -> None:
-        for name in ("targets", "inputs", "kernels"):
-            object.__setattr__(self, name, names(getattr(self, name), lower=name != "inputs"))
+        for name in ("targets", "inputs", "labels", "kernels"):
+            object.__setattr__(self, name, names(getattr(self, name), lower=name in ("targets", "kernels")))
+        object.__setattr__(self, "zones", whole_names(self.zones))
         for target in self.targets:
             check_choice("target", target, tuple(TARGETS))
         for kernel in self.kernels:
@@ -173,3 +191,8 @@ def names(given: str | Sequence[str] | None, *, lower: bool = False) -> tuple[st
         for part in each.split(",")
     )
     return tuple(dict.fromkeys(part.lower() if lower else part for part in parts if part))
+
+
+def whole_names(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """From a string or several, which may hold commas, as a zone's name may."""
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))

@@ -9,6 +9,7 @@ from bayes_petro.io.load import Data, study_of
 from bayes_petro.model.faulty_wells import find_faulty_wells
 from bayes_petro.model.limits import MIN_PLUGS
 from bayes_petro.model.spec import ModelSpec, Options
+from bayes_petro.model.training_geology import check_categories, with_geology
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
@@ -18,10 +19,12 @@ from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
 
 def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]]:
     """The study, and the plugs of each target with the same inputs. By default, of those with enough."""
-    study = study_of(data, detection_limit=options.detection_limit)
-    inputs = study.resolve_inputs(options.inputs) if options.inputs else study.default_inputs()
+    study, logs = with_geology(study_of(data, detection_limit=options.detection_limit), options)
+    inputs = study.resolve_inputs(logs) if logs else study.default_inputs()
     targets = [target for target in TARGETS if target in (options.targets or study.targets() or TARGETS)]
     plugs = {target: study.plugs(target, inputs) for target in targets}
+    for each in plugs.values():
+        check_categories(each)
     enough = {target: each for target, each in plugs.items() if len(each) >= MIN_PLUGS}
     kept = plugs if options.targets or not enough else enough
     notes = [_too_few(each) for target, each in plugs.items() if target not in kept]

@@ -1,5 +1,6 @@
 """What was read from the data, how it was understood, and every row that is dropped."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from bayes_petro.io.meaning.columns import short
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.geology import plug_positions
 from bayes_petro.wells.study import USED, Study
 from bayes_petro.wells.well import Curve, Dropped, Note, Well
 
@@ -38,6 +40,15 @@ class Inspection:
             for name, c in curves.items()
         ]
         return pd.DataFrame(rows, columns=["curve", "in the file", "unit", *_STATISTICS])
+
+    def categories(self, well: Well) -> dict[str, dict[str, int]]:
+        """For the zones and each label in use, the plugs in each category; under "", those in none."""
+        geology = self.study.geology(well)
+        labels, _ = geology.at(plug_positions(well) if well.core else np.empty(0))
+        return {
+            label: dict.fromkeys(geology.names(label), 0) | Counter(names.tolist())
+            for label, names in labels.items()
+        }
 
     def rows(self) -> pd.DataFrame:
         """Columns well, target, reason, rows, file and lines, for the rows used and those dropped."""
@@ -86,6 +97,7 @@ class Inspection:
                 "shifts": [asdict(shift) for shift in core.shifts],
             },
             "tops": [asdict(top) for top in well.tops],
+            "labels": self.categories(well),
             "account": [] if rows is None else rows.drop(columns="well").to_dict("records"),
             "notes": [{"level": n.level, "text": n.text} for n in self.notes if n.well in ("", well.name)],
         }

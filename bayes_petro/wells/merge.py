@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayes_petro.wells.labels import Intervals, LabelCurve, categories
 from bayes_petro.wells.mnemonics import ALIASES
 from bayes_petro.wells.neutron import on_matrix
 from bayes_petro.wells.sampling import depth_step, sample_at
@@ -57,7 +58,27 @@ def merge_logs(parts: Sequence[Well], notes: list[Note]) -> Well:
         dropped=tuple(rows for part in parts for rows in part.dropped),
         header=tuple(item for part in parts for item in part.header),
         stated_base=np.fmax.reduce([part.stated_base for part in parts]),
+        labels=_merged_labels(parts),
+        named_labels=tuple(name for part in parts for name in part.named_labels),
     )
+
+
+def _merged_labels(parts: Sequence[Well]) -> dict[str, LabelCurve | Intervals]:
+    """Each on its own depths, as codes cannot be interpolated. Later files extend the first."""
+    merged: dict[str, LabelCurve] = {}
+    for name, later in (each for part in parts for each in part.labels.items()):
+        assert isinstance(later, LabelCurve)
+        if (first := merged.setdefault(name, later)) is not later:
+            names = categories(first.cells)
+            known = first.depth[names != ""]
+            top, base = known.min(initial=np.inf), known.max(initial=-np.inf)
+            own, new = (
+                (first.depth >= top) & (first.depth <= base),
+                (later.depth < top) | (later.depth > base),
+            )
+            depth = np.r_[first.depth[own], later.depth[new]]
+            merged[name] = LabelCurve(depth, np.r_[names[own], categories(later.cells[new])])
+    return dict(merged)
 
 
 def fill_gaps(first: Curve, other: Curve, place: str, well: str, notes: list[Note]) -> Curve | None:

@@ -1,7 +1,7 @@
 """A set of wells, and the plugs that they give a model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,10 @@ import pandas as pd
 
 from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
+from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
 from bayes_petro.wells.default_inputs import deciding_wells, held_logs, shared_logs
+from bayes_petro.wells.geology import Geology, joined, plug_positions
+from bayes_petro.wells.labels import in_one_spelling
 from bayes_petro.wells.names import match_well, squeeze
 from bayes_petro.wells.neutron import with_matrix
 from bayes_petro.wells.plugs import Plugs
@@ -33,6 +36,13 @@ class Study:
     def targets(self) -> tuple[str, ...]:
         """The targets that some well has measurements of."""
         return tuple(target for target in TARGETS if self.cored(target))
+
+    def labels(self) -> tuple[str, ...]:
+        """The labels in use: those that were named for any well."""
+        return tuple(dict.fromkeys(name for well in self.wells for name in well.named_labels))
+
+    def geology(self, well: Well) -> Geology:
+        return Geology.of(well, self.labels())
 
     def default_inputs(self) -> tuple[str, ...]:
         """Those of GR, DT, RT, SP, RHOB and NPHI that cover most plugs in every well, but for a few plugs."""
@@ -82,12 +92,13 @@ class Study:
                 f'in a study file: columns = {{ {target} = "..." }}. `bayes-petro inspect` shows what was '
                 "read."
             )
-        parts = []
+        parts, picked = [], []
         for well in wells:
             assert well.core is not None
             core, logs = well.core, well.logs_at_plugs(inputs)
             rows = np.flatnonzero(_reasons(well, target, inputs, logs) == USED)
             rows = rows[np.argsort(core.depth[rows], kind="stable")]
+            picked.append((well, rows))
             censored = core.censored[target][rows]
             name = np.full(len(rows), well.name)
             parts.append((name, core.depth[rows], logs[rows], core.values[target][rows], censored))
@@ -104,7 +115,20 @@ class Study:
                     "be learned from it. Check the column, or leave it out with --inputs."
                 )
         units = tuple(_common_unit(wells, curve) for curve in inputs)
-        return Plugs(name, depth, logs, tuple(inputs), units, TARGETS[target], value, censored)
+        plugs = Plugs(name, depth, logs, tuple(inputs), units, TARGETS[target], value, censored)
+        return self._with_surroundings(plugs, picked)
+
+    def _with_surroundings(self, plugs: Plugs, picked: Sequence[tuple[Well, np.ndarray]]) -> Plugs:
+        """`picked` has the rows of each well's core that the plugs are."""
+        smoothed, located = [], []
+        for well, rows in picked:
+            assert well.core is not None
+            whole = with_log_resistivity(well.log_matrix(plugs.inputs), plugs.units)
+            smoothed.append(smoothed_logs(well.depth, whole, well.core.depth[rows]))
+            located.append(self.geology(well).at(plug_positions(well)[rows]))
+        labels, place = joined(located)
+        labels = {name: in_one_spelling(names) for name, names in labels.items() if (names != "").any()}
+        return replace(plugs, smoothed=np.concatenate(smoothed), labels=labels, place=place)
 
     def rows_by_reason(self, target: str, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
         """(well, rows) for the rows used (reason "used") and for each reason that drops some."""

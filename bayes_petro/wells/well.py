@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from bayes_petro.errors import InputError
+from bayes_petro.wells.labels import Intervals, LabelCurve
 from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import sample_at
@@ -117,6 +118,7 @@ class Core:
         file, line: (n,) where each plug stands.
         row: (n,) each plug's row in the well's curves, where one file holds both logs and core.
         dropped: rows of the core's files that are not plugs.
+        labels: (n,) categories from each column of a core sheet that may be a label, by `label_key`.
     """
 
     depth: np.ndarray
@@ -132,6 +134,7 @@ class Core:
     row: np.ndarray | None = None
     shifts: tuple[RunShift, ...] = ()
     dropped: tuple[Dropped, ...] = ()
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.depth)
@@ -162,7 +165,11 @@ def _per_plug(cores: Sequence[Core], combine: Callable[[list[np.ndarray]], np.nd
         arrays[name] = combine([getattr(core, name) for core in cores])
     for name in ("values", "censored", "missing"):
         arrays[name] = {t: combine([getattr(core, name)[t] for core in cores]) for t in cores[0].values}
-    return replace(cores[0], **arrays)
+    labels = {
+        name: combine([core.labels.get(name, np.full(len(core), "", dtype=object)) for core in cores])
+        for name in dict.fromkeys(name for core in cores for name in core.labels)
+    }
+    return replace(cores[0], **arrays, labels=labels)
 
 
 @dataclass(frozen=True)
@@ -180,6 +187,7 @@ class Well:
         dropped: rows of the log files that were left out.
         namesake: the name that its file gives it, if an earlier well has that too and `name` had to differ.
         stated_base: m; where the header says that the logs end, if the data stop short of it.
+        labels: all that may serve as a label, by `label_key`. Only those in some well's `named_labels` do.
     """
 
     name: str
@@ -197,6 +205,8 @@ class Well:
     namesake: str = ""
     header: tuple[HeaderItem, ...] = ()
     stated_base: float = np.nan
+    labels: dict[str, LabelCurve | Intervals] = field(default_factory=dict)
+    named_labels: tuple[str, ...] = ()
 
     def is_cored(self, target: str | None = None) -> bool:
         """Whether it has a measurement of the target, or of any target."""
@@ -204,6 +214,10 @@ class Well:
         return core is not None and any(
             core.has(each).any() for each in ([target] if target else core.values)
         )
+
+    def label_names(self) -> list[str]:
+        """Every label that could be named."""
+        return list(dict.fromkeys([*self.labels, *(self.core.labels if self.core else ())]))
 
     def find_curve(self, name: str) -> str | None:
         """The key in `curves` that a user means by `name`: whatever the case, or by an alias."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayes_petro.errors import InputError
+from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.sampling import LONGEST_STEP, depth_step, sample_at
 from bayes_petro.wells.well import Top
 
@@ -43,6 +45,22 @@ def zones_between(tops: Sequence[Top], last_depth: float) -> list[Zone]:
         for (start, end), same in groupby(sorted(tops, key=interval), interval)
         if end > start
     ]
+
+
+def is_named(zone: str, wanted: Sequence[str]) -> bool:
+    """Whether a user means this zone by any of `wanted`. One that tops share has each one's name."""
+    return not {*map(category_key, wanted)}.isdisjoint(map(category_key, [zone, *zone.split(" / ")]))
+
+
+def check_zones(wanted: Sequence[str], zones: Sequence[str]) -> None:
+    """Refuse a --zone that is none of the wells' `zones`."""
+    zones = list(dict.fromkeys(zones))
+    for name in wanted:
+        if not zones:
+            raise InputError("--zone needs tops. Give --tops FILE, or name them in a study file.")
+        if not any(is_named(zone, [name]) for zone in zones):
+            listed = ", ".join(zones[:60]) + ", ..." * (len(zones) > 60)
+            raise InputError(f'No well has a zone "{name}". Give --zone once for each of any of: {listed}')
 
 
 def sample_bounds(depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,6 +26,11 @@ _FORMATS: dict[str, tuple[Callable[[Path, Options], list[Sheet]], int]] = {
 _IN_FOLDERS = frozenset(_FORMATS) - {".txt", ".dat", ".asc", ".prn"}  # these are as often notes as logs
 
 
+def is_file_name(name: str) -> bool:
+    """Whether it ends as the name of a file that can be read does."""
+    return Path(name).suffix.lower() in _FORMATS
+
+
 def check_file(path: Path, megabytes: int) -> None:
     if not path.is_file():
         problem = "is a folder, not a file" if path.is_dir() else "does not exist"

@@ -20,10 +20,12 @@ from bayes_petro.io.meaning.core import (
     read_core,
     runs_like_a_log,
 )
+from bayes_petro.io.meaning.exclusions import without_excluded
 from bayes_petro.io.meaning.logs import log_depths, read_logs
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
+from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Core, Note, Well
 
@@ -79,7 +81,7 @@ def _well(
     for name, header in reading.curves.items():
         if name != "depth" and not any(sheet.find(header) for sheet, *_ in logs):
             logs[0][0].named(header)
-    parts, cores = [], []
+    parts, cores, units = [], [], []
     for i, (sheet, file_depth, unit) in enumerate(logs):
         offer, choice = ({}, {}) if delivery.core else chosen[i]
         measured = _measured_on_core(sheet, offer) if choice else []
@@ -90,6 +92,7 @@ def _well(
             _doubt_plain_names(sheet, choice, part.depth, reading)
             point_out_unused(sheet, choice, reading, among_logs=True)
             cores.append(read_core(sheet, choice, part.depth, reading, among_logs=True))
+            units.append(unit)
     if (len(parts) > 1 or delivery.core) and (bare := [p for p in parts if np.isnan(p.depth).any()]):
         raise InputError(
             f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well "
@@ -106,10 +109,15 @@ def _well(
             )
         announce(sheet, offer, choice, reading)
         point_out_unused(sheet, choice, reading, among_logs=False)
-        depth, is_log_depth = core_depths(sheet, reading, well.depth)
+        depth, unit, is_log_depth = core_depths(sheet, reading, well.depth)
         in_drillers_depth |= not is_log_depth
         cores.append(read_core(sheet, choice, depth, reading, among_logs=False))
-    return replace(well, core=_one_core(cores, len(parts), reading)), in_drillers_depth
+        units.append(unit)
+    if delivery.with_core:
+        cores = without_excluded(cores, units, reading)
+    zoned = (ZONE,) if any(ZONE in core.labels for core in cores) else ()
+    well = replace(well, core=_one_core(cores, len(parts), reading), named_labels=well.named_labels + zoned)
+    return well, in_drillers_depth
 
 
 def _one_core(cores: Sequence[Core], log_sheets: int, reading: Reading) -> Core | None:

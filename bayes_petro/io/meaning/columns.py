@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,14 @@ from bayes_petro.wells.units import FEWEST_TO_OVERRULE, METRES, QUANTITIES, cano
 from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 
+class Exclusion(NamedTuple):
+    """Plugs to leave out, in their file's own depths and unit; with a `target`, only their values of it."""
+
+    top: float
+    base: float
+    target: str | None = None
+
+
 @dataclass(frozen=True)
 class Reading:
     """What the user has said about one well's files, and the list that notes on it go to."""
@@ -37,6 +46,7 @@ class Reading:
     detection_limit: float | None = None
     neutron_matrix: str = ""
     basis: dict[str, str] = field(default_factory=dict)
+    exclude: tuple[Exclusion, ...] = ()
 
     def named(self, sheet: Sheet, key: str) -> Column | None:
         """The column that the user names under this key of `columns`, if any."""

@@ -17,6 +17,7 @@ from bayes_petro.io.meaning.columns import (
     stated_depth_unit,
 )
 from bayes_petro.io.meaning.core_values import Measurements, measurements
+from bayes_petro.io.meaning.labels import label_cells
 from bayes_petro.io.meaning.row_bases import by_row_basis
 from bayes_petro.targets import POROSITY, TARGETS, Target
 from bayes_petro.wells.core_columns import (
@@ -29,6 +30,7 @@ from bayes_petro.wells.core_columns import (
     measure_of,
     words_of,
 )
+from bayes_petro.wells.labels import categories
 from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.units import METRES, canonical_unit
@@ -191,8 +193,8 @@ def point_out_unused(sheet: Sheet, choice: Choice, reading: Reading, *, among_lo
             )
 
 
-def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[np.ndarray, bool]:
-    """(n,) depths in m of a core sheet's rows, and whether the sheet says that they are log depths."""
+def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[np.ndarray, str, bool]:
+    """(n,) depths in m of a core sheet's rows, the sheet's unit, and whether it calls them log depths."""
     column = reading.named(sheet, "depth") or depth_column(sheet, "log", "plain", "core", "top")
     column = column or next((c for c in sheet.columns if depth_kind(c.header) and any(c.words())), None)
     if column is None:
@@ -244,7 +246,7 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
                 f'columns = {{ depth = "{other.header}" }} and match = false in the study file; if shifts, '
                 "give shift_m."
             )
-    return depth * METRES[unit], is_log_depth
+    return depth * METRES[unit], unit, is_log_depth
 
 
 def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading, *, among_logs: bool) -> Core:
@@ -274,11 +276,18 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
         file=np.full(n, sheet.origin, dtype=object),
         line=sheet.lines,
         row=np.arange(n) if among_logs else None,
+        labels={} if among_logs else _labels(sheet, choice),
     ).drop(~is_plug, f"no {' or '.join(TARGETS)} on the row")
     if among_logs:
         return core
     core = core.drop(np.isnan(core.depth), "no depth")
     return replace(core, dropped=core.dropped + sheet.dropped)
+
+
+def _labels(sheet: Sheet, choice: Choice) -> dict[str, np.ndarray]:
+    measured = {column.header for _, column in choice.values()}
+    others = (c for c in sheet.columns if c.header not in measured and not depth_kind(c.header))
+    return {name: categories(cells) for name, cells in label_cells(others).items()}
 
 
 def _runs(sheet: Sheet, reading: Reading) -> np.ndarray:

@@ -22,9 +22,12 @@ from bayes_petro.io.meaning.columns import (
     short,
     stated_depth_unit,
 )
+from bayes_petro.io.meaning.labels import label_cells
 from bayes_petro.io.meaning.standard_logs import choose_standard, standard_curve
 from bayes_petro.wells.core_columns import depth_kind
+from bayes_petro.wells.labels import LabelCurve, is_label_name
 from bayes_petro.wells.mnemonics import standard_name
+from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Curve, Well
@@ -132,7 +135,7 @@ def read_logs(
 ) -> Well:
     """A well with the sheet's curves, but for the headers in `skip`."""
     columns = [column for column in sheet.columns if column.header not in skip]
-    chosen = choose_standard(sheet, columns, reading)
+    chosen = choose_standard(sheet, [column for column in columns if not is_label_name(column.name)], reading)
     curves, unusable = {}, {}
     for name, rivals in chosen.items():
         numbers(sheet, rivals[0])  # text among a standard log's numbers is a fault of the whole file
@@ -165,6 +168,7 @@ def read_logs(
             reading.tell(f"{key} is left out. {error}")
     depth = file_depth * METRES[unit]
     origin = short(sheet.origin)
+    labels = label_cells(others)
     return Well(
         reading.well,
         depth,
@@ -177,6 +181,8 @@ def read_logs(
         dropped=sheet.dropped,
         header=sheet.header,
         stated_base=sheet.stated_base * METRES[unit],
+        labels={name: LabelCurve(depth, cells) for name, cells in labels.items()},
+        named_labels=(ZONE,) if ZONE in labels and not sheet.is_log else (),
     )
 
 

@@ -16,6 +16,7 @@ from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, without_nulls
 from bayes_petro.io.meaning.columns import ask_depth_unit, depth_column, numbers, stated_depth_unit
 from bayes_petro.io.meaning.well_column import filled_down, headed_or_known, label_columns, split_on
 from bayes_petro.wells.core_columns import ZONE_HEADERS, DepthKind, depth_kind, is_vertical_depth, words_of
+from bayes_petro.wells.labels import is_label_name
 from bayes_petro.wells.names import is_distinctive, match_well
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Top
@@ -39,11 +40,13 @@ def read_tops(
     columns: Mapping[str, str | int] | None = None,
     wells: Collection[str] = (),
     encoding: str | None = None,
+    label: str = "",
 ) -> dict[str, tuple[Top, ...]]:
     """Each well's tops in m, by depth. A file without a well column has the one key `ANY_WELL`.
 
     `unit` is the depth unit, for a file that does not state it. `columns` gives any of COLUMN_KEYS a
     header, a position counted from 1, or "" for none. `wells` are names to know a well column by.
+    With a `label`, the file holds that label's intervals, whose categories stand as zones.
     """
     if unit is not None and canonical_unit(unit) not in METRES:
         raise InputError(f'"{unit}" is not a depth unit. Use m or ft.')
@@ -56,11 +59,11 @@ def read_tops(
     ] or _alike(sheets)
     tops: dict[str, tuple[Top, ...]] = {}
     for sheet in map(_measured_rows, with_depths):
-        found = _columns(sheet, given, wells)
+        found = _columns(sheet, given | _label_column(sheet, label) if label else given, wells)
         headers = {key: column.header for key, column in found.items() if column}
         for part in split_on(sheet, found["well"]):
             well = part.well or (part.title if len(with_depths) > 1 else ANY_WELL)
-            both = (*tops.get(well, ()), *_tops(part, headers, unit))
+            both = (*tops.get(well, ()), *_tops(part, headers, unit, "labels" if label else "tops"))
             tops[well] = tuple(sorted(both, key=lambda top: top.depth))
     return _in_one_spelling(tops)
 
@@ -86,6 +89,20 @@ def _in_one_spelling(tops: dict[str, tuple[Top, ...]]) -> dict[str, tuple[Top, .
         well: tuple(replace(top, zone=spelling[key(top.zone)]) for top in of_well)
         for well, of_well in tops.items()
     }
+
+
+def _label_column(sheet: Sheet, label: str) -> dict[str, str]:
+    """The one with the label's name, or else the only one that is not of depths or wells."""
+    wells = headed_or_known(sheet, [])
+    others = [column for column in sheet.columns if column is not wells and not depth_kind(column.header)]
+    others = [column for column in others if is_label_name(column.name)] or others
+    column = sheet.find(label) or (others[0] if len(others) == 1 else None)
+    if column is None or depth_column(sheet, "top", "log", "plain") is None:
+        raise InputError(
+            f"{sheet.origin} has no plain intervals of {label} among {listed(sheet.columns)}. Head the "
+            f"columns TOP (m), BASE (m) and {label.upper()}."
+        )
+    return {"zone": column.header}
 
 
 def _alike(sheets: list[Sheet]) -> list[Sheet]:
@@ -214,18 +231,18 @@ def _gaps(zone: Column) -> np.ndarray:
     return (without_nulls(zone, _NO_ZONE)[0].labels() == "") & (zone.labels() != "")
 
 
-def _tops(sheet: Sheet, headers: Mapping[str, str], stated: str | None) -> list[Top]:
+def _tops(sheet: Sheet, headers: Mapping[str, str], stated: str | None, key: str) -> list[Top]:
     zone = sheet.named(headers["zone"])
     top = without_nulls(sheet.named(headers["top"]), USUAL_NULLS)[0]
     base = without_nulls(sheet.named(headers["base"]), USUAL_NULLS)[0] if "base" in headers else None
     unit = canonical_unit(stated or "") or stated_depth_unit(top) or (base and stated_depth_unit(base))
     if not unit:
-        raise ask_depth_unit(sheet, top, "tops")
+        raise ask_depth_unit(sheet, top, key)
     depths = numbers(sheet, top) * METRES[unit]
     bases = np.full(len(depths), np.nan)
     if base is not None:
         bases = numbers(sheet, base) * METRES[unit if stated else stated_depth_unit(base) or unit]
-    gaps, tops = _gaps(zone), []
+    gaps, tops = _gaps(zone) | ((zone.labels() == "") & (key == "labels")), []
     for name, depth, end, line, is_gap in zip(zone.labels(), depths, bases, sheet.lines, gaps, strict=True):
         if is_gap:
             continue
