@@ -99,14 +99,15 @@ class Forest(_ChoosesColumns):
     def _candidates(self, best: Setting | None) -> Sequence[Setting]:
         if best is None:
             return [{"min_samples_leaf": 12} | choice for choice in self._choices()]
-        return [best | {"min_samples_leaf": leaf} for leaf in (2, 5, 30)]
+        leaves = (5,) if "context" in best.get("with", ()) else (2, 5, 30)  # its many columns are slow
+        return [best | {"min_samples_leaf": leaf} for leaf in leaves]
 
     def _train(self, X: np.ndarray, y: np.ndarray, setting: Setting, final: bool) -> Any:
         logs, added = self._columns(setting)
         forest = RandomForestRegressor(
             n_estimators=150 if final else 25,
             # Searching this on a few wells made the forest worse on blind ones.
-            max_features=max(1, int(logs.sum() / 2 + added.sum() / 3)),
+            max_features=max(1, int(logs.sum() / 2 + np.sqrt(added.sum()))),
             max_samples=TREE_ROWS if len(y) > TREE_ROWS else None,
             min_samples_leaf=setting["min_samples_leaf"],
             random_state=self.seed_,
