@@ -109,6 +109,7 @@ class Core:
 
     Attributes:
         depth: (n,) log depth in m, after any shift. `driller_depth` is the depth before it.
+        file_depth: (n,) the depth as the core's file has it, in that file's unit.
         values: for every target, (n,) in its unit; NaN where not measured, and above zero if logarithmic.
         censored: for every target, (n,) True where the value is a detection limit.
         run: (n,) core run labels; "" where unknown.
@@ -123,6 +124,7 @@ class Core:
 
     depth: np.ndarray
     driller_depth: np.ndarray
+    file_depth: np.ndarray
     values: dict[str, np.ndarray]
     censored: dict[str, np.ndarray]
     run: np.ndarray
@@ -161,7 +163,7 @@ class Core:
 def _per_plug(cores: Sequence[Core], combine: Callable[[list[np.ndarray]], np.ndarray]) -> Core:
     """The first core, with each array over plugs combined from those of all."""
     arrays: dict[str, Any] = {}
-    for name in ("depth", "driller_depth", "run", "file", "line"):
+    for name in ("depth", "driller_depth", "file_depth", "run", "file", "line"):
         arrays[name] = combine([getattr(core, name) for core in cores])
     for name in ("values", "censored", "missing"):
         arrays[name] = {t: combine([getattr(core, name)[t] for core in cores]) for t in cores[0].values}

@@ -28,6 +28,7 @@ def planted(runs, seed=0, numbered=True, related=True):
     core = Core(
         driller,
         driller,
+        driller,
         {"porosity": porosity, "permeability": np.full(n, np.nan)},
         {},
         label,

@@ -81,7 +81,7 @@ def _well(
     for name, header in reading.curves.items():
         if name != "depth" and not any(sheet.find(header) for sheet, *_ in logs):
             logs[0][0].named(header)
-    parts, cores, units = [], [], []
+    parts, cores = [], []
     for i, (sheet, file_depth, unit) in enumerate(logs):
         offer, choice = ({}, {}) if delivery.core else chosen[i]
         measured = _measured_on_core(sheet, offer) if choice else []
@@ -91,8 +91,7 @@ def _well(
             announce(sheet, offer, choice, reading)
             _doubt_plain_names(sheet, choice, part.depth, reading)
             point_out_unused(sheet, choice, reading, among_logs=True)
-            cores.append(read_core(sheet, choice, part.depth, reading, among_logs=True))
-            units.append(unit)
+            cores.append(read_core(sheet, choice, file_depth, unit, reading, among_logs=True))
     if (len(parts) > 1 or delivery.core) and (bare := [p for p in parts if np.isnan(p.depth).any()]):
         raise InputError(
             f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well "
@@ -111,13 +110,13 @@ def _well(
         point_out_unused(sheet, choice, reading, among_logs=False)
         depth, unit, is_log_depth = core_depths(sheet, reading, well.depth)
         in_drillers_depth |= not is_log_depth
-        cores.append(read_core(sheet, choice, depth, reading, among_logs=False))
-        units.append(unit)
-    if delivery.with_core:
-        cores = without_excluded(cores, units, reading)
-    zoned = (ZONE,) if any(ZONE in core.labels for core in cores) else ()
-    well = replace(well, core=_one_core(cores, len(parts), reading), named_labels=well.named_labels + zoned)
-    return well, in_drillers_depth
+        cores.append(read_core(sheet, choice, depth, unit, reading, among_logs=False))
+    core = _one_core(cores, len(parts), reading)
+    if core is not None:
+        core = without_excluded(core, reading)
+        if ZONE in core.labels:
+            well = replace(well, named_labels=(*well.named_labels, ZONE))
+    return replace(well, core=core), in_drillers_depth
 
 
 def _one_core(cores: Sequence[Core], log_sheets: int, reading: Reading) -> Core | None:

@@ -194,7 +194,7 @@ def point_out_unused(sheet: Sheet, choice: Choice, reading: Reading, *, among_lo
 
 
 def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[np.ndarray, str, bool]:
-    """(n,) depths in m of a core sheet's rows, the sheet's unit, and whether it calls them log depths."""
+    """(n,) depths of a core sheet's rows, their unit, and whether the sheet calls them log depths."""
     column = reading.named(sheet, "depth") or depth_column(sheet, "log", "plain", "core", "top")
     column = column or next((c for c in sheet.columns if depth_kind(c.header) and any(c.words())), None)
     if column is None:
@@ -246,12 +246,14 @@ def core_depths(sheet: Sheet, reading: Reading, log_depth: np.ndarray) -> tuple[
                 f'columns = {{ depth = "{other.header}" }} and match = false in the study file; if shifts, '
                 "give shift_m."
             )
-    return depth * METRES[unit], unit, is_log_depth
+    return depth, unit, is_log_depth
 
 
-def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading, *, among_logs: bool) -> Core:
-    """The sheet's plugs, at `depth` ((n,), m)."""
-    n = len(sheet.lines)
+def read_core(
+    sheet: Sheet, choice: Choice, file_depth: np.ndarray, unit: str, reading: Reading, *, among_logs: bool
+) -> Core:
+    """The sheet's plugs, at `file_depth` (n,) in `unit`."""
+    n, depth = len(sheet.lines), file_depth * METRES[unit]
     values = {target: np.full(n, np.nan) for target in TARGETS}
     missing = {target: np.full(n, f"no {target} measured", dtype=object) for target in TARGETS}
     censored = {target: np.zeros(n, bool) for target in TARGETS}
@@ -267,6 +269,7 @@ def read_core(sheet: Sheet, choice: Choice, depth: np.ndarray, reading: Reading,
     core = Core(
         depth=depth,
         driller_depth=depth,
+        file_depth=file_depth,
         values=values,
         censored=censored,
         run=_runs(sheet, reading),

@@ -7,22 +7,19 @@ import numpy as np
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.meaning.columns import Exclusion, Reading
-from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Core
 
 _ROUNDING = 0.0051  # in the file's unit, so that a depth may be copied from a sheet that shows two decimals
 
 
-def without_excluded(cores: Sequence[Core], units: Sequence[str], reading: Reading) -> list[Core]:
-    """One well's cores, still unshifted, whose files have these depth `units`."""
-    depths = [core.depth / METRES[unit] for core, unit in zip(cores, units, strict=True)]
-    kept = list(cores)
+def without_excluded(core: Core, reading: Reading) -> Core:
+    kept = core
     for entry in reading.exclude:
-        targets = [entry.target] if entry.target else list(cores[0].values if cores else ())
-        hits = [(depth >= entry.top - _ROUNDING) & (depth <= entry.base + _ROUNDING) for depth in depths]
-        if not any(core.has(t)[rows].any() for core, rows in zip(cores, hits, strict=True) for t in targets):
-            raise InputError(_no_plug(entry, np.concatenate([[], *depths]), reading.well))
-        kept = [_without(core, rows, targets) for core, rows in zip(kept, hits, strict=True)]
+        targets = [entry.target] if entry.target else list(core.values)
+        rows = (core.file_depth >= entry.top - _ROUNDING) & (core.file_depth <= entry.base + _ROUNDING)
+        if not any(core.has(target)[rows].any() for target in targets):
+            raise InputError(_no_plug(entry, core.file_depth, reading.well))
+        kept = _without(kept, rows, targets)
     return kept
 
 
