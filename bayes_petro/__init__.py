@@ -21,7 +21,7 @@ _HOMES = {
     "predict_t2": "api.t2_predict",
     "example_study": "api.example",
     "load_study": "io.load",
-    "load_model": "model.model_file",
+    "load_model": "inference.migration",
     "save_model": "model.model_file",
     "arviz_tree": "model.arviz_tree",
     "pymc_model": "inference.pymc_model",

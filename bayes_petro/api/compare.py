@@ -12,7 +12,7 @@ import numpy as np
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
-from bayes_petro.evaluation.comparison import Comparison
+from bayes_petro.evaluation.comparison import TABLES, Comparison
 from bayes_petro.execution.checkpoints import Checkpoints
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import fingerprint, run_record
@@ -26,7 +26,6 @@ from bayes_petro.targets import POROSITY
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
 
-TABLES = ("scores", "predictions", "loo", "differences", "importance", "zones")
 _FILES = (*(f"{name}.csv" for name in TABLES), "run.json", "report.html")
 
 

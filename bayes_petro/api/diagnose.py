@@ -3,16 +3,12 @@
 import os
 from pathlib import Path
 
-import numpy as np
-
 from bayes_petro.evaluation.diagnosis import Diagnosis, review_fit
 from bayes_petro.execution.threads import one_thread
-from bayes_petro.inference.density import density_of
+from bayes_petro.inference.migration import load_model
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.field_model import FieldModel
-from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.model_file import load_model
 from bayes_petro.report.diagnosis.verdict import review_cautions, verdict
 
 REPORT, SUMMARY = "diagnostics.html", "summary.csv"
@@ -28,9 +24,7 @@ def diagnose(
         model = load_model(Path(model))
     with one_thread():
         reviews = [
-            review_fit(fitted, _covariance(fitted), predicts=fitted is fits[0])
-            for fits in model.fits.values()
-            for fitted in fits
+            review_fit(fitted, predicts=fitted is fits[0]) for fits in model.fits.values() for fitted in fits
         ]
     diagnosis = Diagnosis(reviews, verdict(reviews), review_cautions(model, reviews), model.record)
     if outputs:
@@ -41,9 +35,3 @@ def diagnose(
             write_csv(diagnosis.summary, scratch / SUMMARY)
             write_page(diagnosis_page(model, diagnosis), scratch / REPORT)
     return diagnosis
-
-
-def _covariance(fitted: FittedGP) -> np.ndarray:
-    if fitted.method == "nuts":
-        return np.atleast_2d(np.cov(fitted.draws.T))
-    return density_of(fitted).laplace_covariance(fitted.estimate.mode)

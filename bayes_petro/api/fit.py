@@ -17,10 +17,9 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import model_output, save_model
-from bayes_petro.model.realisations import residual_coupling
+from bayes_petro.model.realisations import coupling_of
 from bayes_petro.model.spec import Options, Sampling
 from bayes_petro.model.training_data import training_data
-from bayes_petro.targets import PERMEABILITY, POROSITY
 
 
 def fit(
@@ -57,8 +56,7 @@ def fit(
             chosen = choose_kernel(candidates)
             kept = [chosen, *(other for other in candidates if other is not chosen and settings.kernels)]
             fits[target] = tuple(_finish(runner, fitted, sampling) for fitted in kept)
-        tied = [fits[target.name][0] for target in (POROSITY, PERMEABILITY) if target.name in fits]
-        coupling = residual_coupling(*tied) if len(tied) == 2 else 0.0
+        coupling = coupling_of([each[0] for each in fits.values()])
 
     record = run_record(settings.settings(list(plugs), inputs), study.files) | {
         "basis": {t: {w.name: w.core.basis.get(t, "") for w in study.cored(t) if w.core} for t in plugs},

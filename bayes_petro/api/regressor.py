@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.limits import check_size
-from bayes_petro.model.prediction import predict_moments
+from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import Options
 from bayes_petro.targets import Target
 from bayes_petro.wells.plugs import Plugs, Samples
@@ -69,10 +69,9 @@ class GPRegressor(RegressorMixin, BaseEstimator):
     ) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
         """The (n,) mean, and with `return_std` the sd of a new measurement, noise included."""
         check_is_fitted(self)
-        mean, sd = predict_moments(
-            self.gp_, _samples(validate_data(self, X, dtype=float, reset=False), wells, depth, "new")
-        )
-        return (mean, sd) if return_std else mean
+        samples = _samples(validate_data(self, X, dtype=float, reset=False), wells, depth, "new")
+        found = predict(self.gp_, samples, levels=())
+        return (found.mean, found.sd) if return_std else found.mean
 
 
 def _seed(random_state: Any) -> int:

@@ -72,7 +72,7 @@ def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str
             if both.sum() >= min(_LEAST_PLUGS, len(both)):
                 theirs, ours = known[span][both], found[span][both]
                 scatter = np.median(np.abs(theirs - np.median(theirs, axis=0)), axis=0)
-                scatter = np.maximum(scatter, 0.05 * design.log_scaler.spread)
+                scatter = np.maximum(scatter, 0.05 * design.scaling.logs.spread)
                 misfits[design.wells[group]] = float(np.median(np.median(np.abs(ours - theirs), 0) / scatter))
     return misfits
 

@@ -12,10 +12,10 @@ from bayes_petro.apply.cored_or_new import choose_core
 from bayes_petro.apply.flags import training_range
 from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWells, ModelInputs
+from bayes_petro.inference.migration import load_model
 from bayes_petro.io.load import Data
-from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.field_model import REFITTED, FieldModel
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.model_file import load_model
 from bayes_petro.model.transforms import model_logs
 from bayes_petro.wells.well import Note
 
@@ -26,14 +26,13 @@ def open_model(model: Model) -> tuple[FieldModel, list[Path]]:
     """The fits that predict, small enough to send with every job, and the model's file if it has one."""
     files = [] if isinstance(model, FieldModel) else [Path(model)]
     full = model if isinstance(model, FieldModel) else load_model(files[0])
-    return replace(full, fits={target: (_light(gp),) for target, gp in full.chosen.items()}), files
+    fits = {target: (_light(gp),) for target, gp in full.chosen.items()}
+    return FieldModel(dict(fits), full.coupling, full.record), files
 
 
 def _light(fitted: FittedGP) -> FittedGP:
     """Without the left-out plugs of every draw, which only diagnostics read."""
-    found = fitted.estimate
-    mean, variance = (values[:1, :1].copy() for values in (found.plug_mean, found.plug_variance))
-    return FittedGP(fitted.design, replace(found, plug_mean=mean, plug_variance=variance, stats={}))
+    return FittedGP(fitted.design, replace(fitted.estimate.without_plug_draws(), stats={}))
 
 
 def model_notes(model: FieldModel) -> list[Note]:
@@ -42,7 +41,9 @@ def model_notes(model: FieldModel) -> list[Note]:
         for target, gp in model.chosen.items()
         if not gp.converged
     ]
-    return unconverged + training_guesses(model.notes)
+    return (
+        unconverged + [note for note in model.notes if note.kind == REFITTED] + training_guesses(model.notes)
+    )
 
 
 def core_basis(model: FieldModel) -> dict[str, str]:

@@ -130,8 +130,8 @@ def _summarise(model: FieldModel, blends: list[Blend], samples: Samples) -> np.n
     """(targets, n, 4) the quantiles and the mean, in each target's unit."""
     values = np.empty((len(blends), len(samples), 4))
     for own, fitted, blend in zip(values, model.chosen.values(), blends, strict=True):
-        quantiles, own[:, 3] = prediction.predict(fitted, samples, _LEVELS, draws=blend)
-        own[:, :3] = fitted.design.scale.physical(quantiles)
+        found = prediction.predict(fitted, samples, _LEVELS, moments=fitted.target.logarithmic, draws=blend)
+        own[:, :3], own[:, 3] = fitted.design.scale.physical(found.quantiles), found.physical_mean
     return values
 
 

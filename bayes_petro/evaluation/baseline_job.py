@@ -58,17 +58,20 @@ def forecast_from_residuals(
     """
     spread = np.quantile(residuals, LEVELS)
     quantiles = scale.possible(point[:, None] + spread - spread[Q50])
+    mean = quantiles.mean(axis=1)
+    if scale.log:  # a mean of medians is too low, by as much as it was in training
+        left_out = scale.physical(scale.possible(scale.forward(train.value) - residuals))
+        mean = scale.physical(scale.possible(point)) * train.value.mean() / left_out.mean()
     zones, trained = scoring_zones(test), scoring_zones(train)
     by_zone = physical = np.full((len(zones), 3), np.nan)
     if len(trained) >= _LEAST_ZONES:
         median = np.maximum(quantiles[:, Q50], scoring_floor(test, scale))
         offsets = _interval(zone_means(residuals, trained))
         by_zone = physical = zone_means(median, zones)[:, None] + offsets - offsets[1]
-        if scale.log:  # a mean of medians is too low, by as much as it was in the training zones
-            left_out = scale.physical(scale.possible(scale.forward(train.value) - residuals))
+        if scale.log:
             ratios = _interval(zone_means(train.value, trained) / zone_means(left_out, trained))
             physical = zone_means(scale.physical(median), zones)[:, None] * ratios
-    return Forecast(quantiles, by_zone, physical, np.array([seconds]))
+    return Forecast(quantiles, mean, by_zone, physical, np.array([seconds]))
 
 
 def _interval(errors: np.ndarray) -> np.ndarray:

@@ -1,16 +1,17 @@
 """The independent pieces of `compare`. An interrupted run keeps the results of those that ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bayes_petro.evaluation.folds import Fold
 from bayes_petro.evaluation.forecast import Forecast, forecast_gp, scoring_floor
 from bayes_petro.inference.fit import fit_gp
+from bayes_petro.model.features import own_smoothings
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
-from bayes_petro.wells.plugs import Plugs, Samples
+from bayes_petro.wells.plugs import Plugs
 
 _SHUFFLES = 3
 
@@ -50,12 +51,15 @@ def gp_job(spec: ModelSpec, plugs: Plugs, fold: Fold, sampling: Sampling, keep_d
 def _shuffled_errors(fitted: FittedGP, test: Plugs, seed: int) -> np.ndarray:
     """(n, 1 + d) squared errors: as they are, then with each log in turn shuffled among the test plugs."""
     rng, (n, d) = np.random.default_rng(seed), test.logs.shape
-    repeats = _SHUFFLES if n < 5000 else 1
-    copies = np.tile(test.logs, (repeats, 1 + d, 1, 1))
-    for copy in copies:
+    repeats = _SHUFFLES if n < 1000 else 1
+    source = np.tile(np.arange(n)[:, None], (repeats, 1 + d, 1, d))
+    for copy in source:
         for log in range(d):
-            copy[1 + log, :, log] = rng.permutation(test.logs[:, log])
-    tiled = test.take(np.tile(np.arange(n), repeats * (1 + d)))
-    samples = Samples(tiled.well, tiled.depth, copies.reshape(-1, d), test.inputs, test.units)
+            copy[1 + log, :, log] = rng.permutation(n)
+    source, logs = source.reshape(-1, d), np.arange(d)
+    smoothed = own_smoothings(fitted.design.spec, test)[source, :, logs].swapaxes(
+        1, 2
+    )  # they go with their log
+    samples = replace(test.take(np.arange(len(source)) % n), logs=test.logs[source, logs], smoothed=smoothed)
     point, scale = predict_at_mode(fitted, samples).reshape(repeats, 1 + d, n), fitted.design.scale
     return ((np.maximum(point, scoring_floor(test, scale)) - scale.forward(test.value)) ** 2).mean(axis=0).T

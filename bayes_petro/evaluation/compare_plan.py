@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from bayes_petro.baselines.catalogue import available_baselines
 from bayes_petro.errors import Failure, InputError
+from bayes_petro.evaluation import term_gains
 from bayes_petro.evaluation.baseline_job import baseline_job
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.evaluation.compare_jobs import FoldResult, gp_job
@@ -35,6 +37,7 @@ class Plan:
 
     Attributes:
         reference: the fold whose fits are compared by leaving out: the training wells, or all wells.
+        without: for each optional term, the specification that lacks it.
         warnings: folds that have too little to train on.
     """
 
@@ -78,6 +81,11 @@ class Plan:
         names = available_baselines(plugs.target.name, plugs.inputs) if baselines else ()
         self.baselines = [name for name in names if paired or name != "poroperm"]
         self.rivals = ["paper-gp", *self.baselines] if baselines else []
+        # Terms are weighed under one kernel, of middling roughness where there is a choice.
+        self.weighed = "gp-matern32" if "gp-matern32" in self.kernels else next(iter(self.kernels))
+        whole = self.kernels[self.weighed]
+        terms = Design(whole, plugs.take(self.reference.train)).optional_terms if baselines else []
+        self.without = {term: replace(whole, without=(*whole.without, term)) for term in terms}
 
     def label(self, model: str, fold: Fold) -> str:
         return f"{model} for {self.plugs.target}, holding out {fold.name}"
@@ -96,6 +104,10 @@ class Plan:
             for name in self.baselines:
                 inputs = (name, self.spec, self.plugs, fold, self.porosity, self.sampling.seed)
                 jobs.append(Job(self.label(name, fold), baseline_job, inputs))
+        training_alone = self.reference._replace(test=np.zeros(len(self.plugs), dtype=bool))
+        for term, spec in self.without.items():
+            arguments = (spec, self.plugs, training_alone, replace(by_map, starts=1), False)
+            jobs.append(Job(self.label(f"gp without {term}", self.reference), gp_job, arguments))
         return jobs
 
     def assemble(self, results: Results) -> TargetComparison | None:
@@ -143,13 +155,27 @@ class Plan:
             by_plug=[leave_out(fitted, replicates=REPLICATES * (fitted is best)) for fitted in fits],
             by_group=[leave_out(fitted, by_group=True, replicates=0) for fitted in fits],
             shuffled=shuffled,
+            terms=self._term_gains(results, fits),
             seed=self.sampling.seed,
         )
 
-    def _fits(self, results: Results, fold: Fold) -> list[FittedGP]:
-        train = self.plugs.take(fold.train)
-        return [
-            FittedGP(Design(spec, train), found.estimate)
-            for name, spec in self.kernels.items()
-            if isinstance(found := results[self.label(name, fold)], FoldResult) and found.estimate
-        ]
+    def _term_gains(self, results: Results, fits: list[FittedGP]) -> pd.DataFrame:
+        whole = next((fitted for fitted in fits if fitted.name == self.weighed), None)
+        if whole is None:
+            return pd.DataFrame(columns=term_gains.COLUMNS)
+        specs = {f"gp without {term}": spec for term, spec in self.without.items()}
+        without = {
+            fitted.design.spec.without[-1]: fitted for fitted in self._fits(results, self.reference, specs)
+        }
+        return term_gains.term_gains(whole, without, self.sampling.seed)
+
+    def _fits(
+        self, results: Results, fold: Fold, specs: Mapping[str, ModelSpec] | None = None
+    ) -> list[FittedGP]:
+        """The fits that succeeded, by default those of the kernels. They share their faults and scaling."""
+        train, fits = self.plugs.take(fold.train), list[FittedGP]()
+        for name, spec in (self.kernels if specs is None else specs).items():
+            if isinstance(found := results[self.label(name, fold)], FoldResult) and found.estimate:
+                shared = (fits[0].design.faults, fits[0].design.scaling) if fits else ()
+                fits.append(FittedGP(Design(spec, train, *shared), found.estimate))
+        return fits

@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayes_petro.evaluation.choice import compare_kernels
 from bayes_petro.evaluation.folds import Fold
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90, Forecast, zone_means
-from bayes_petro.evaluation.loo import LeftOut, compare_kernels
-from bayes_petro.evaluation.scores import HeldOut, within
+from bayes_petro.evaluation.loo import LeftOut
+from bayes_petro.evaluation.scores import HeldOut, bootstrap_interval, within
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.study import Study
+
+TABLES = ("scores", "predictions", "loo", "differences", "importance", "zones", "formations", "kh", "terms")
+_KH_COLUMNS = ["model", "well", "plugs", "thickness", "core_kh", "kh", "ratio", "q50_ratio"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class TargetComparison:
         by_plug, by_group: for each of `fits`, its training plugs left out alone, and by well or block.
         shuffled: (n, 1 + d) `gp`'s squared errors on the held-out plugs: as they are, then with each log
             shuffled among them.
+        terms: what each optional term gained; see `term_gains`.
     """
 
     plugs: Plugs
@@ -59,6 +66,7 @@ class TargetComparison:
     by_plug: list[LeftOut]
     by_group: list[LeftOut]
     shuffled: np.ndarray
+    terms: pd.DataFrame
     seed: int
 
     @cached_property
@@ -71,6 +79,48 @@ class TargetComparison:
                 about = {"model": name, "method": model.method, "converged": converged}
                 rows.append(about | row | {"fit_seconds": model.forecast.seconds[folds].sum()})
         return pd.DataFrame(rows)
+
+    @cached_property
+    def formations(self) -> pd.DataFrame:
+        """Every model's scores in each zone of the tops; no rows without tops."""
+        rows = [
+            {"model": name} | row
+            for name, model in self.models.items()
+            for row in self.held_out.scores(model.forecast, by="formation")
+        ]
+        return pd.DataFrame(
+            rows, columns=["model", "formation", *self.scores.loc[:, "scale":"zone_coverage80"]]
+        )
+
+    @cached_property
+    def kh(self) -> pd.DataFrame:
+        """Each model's mean kh in mD m, summed over all held-out plugs and over each well's, against core.
+
+        A plug stands for its well's usual spacing, or for 1 m without depths. `q50_ratio` sums the medians of
+        the 10 m zones instead, which do not add up to a median. Only permeability has rows.
+        """
+        held_out, plugs, rows = self.held_out, self.held_out.plugs, []
+        thickness, zones = np.empty(len(plugs)), held_out.zones
+        for members, _ in held_out.members.values():
+            thickness[members] = depth_step(plugs.depth[members]) or 1.0
+        zone_thickness, zone_core = (
+            np.array([thickness[zone].sum() for zone in zones]),
+            zone_means(plugs.value, zones),
+        )
+        for name, model in self.models.items() if plugs.target == PERMEABILITY else ():
+            for well, (members, in_zones) in held_out.members.items():
+                core, kh = (
+                    thickness[members] @ v[members] for v in (plugs.value, model.forecast.physical_mean)
+                )
+                by_zones = [
+                    zone_thickness[in_zones] @ v[in_zones]
+                    for v in (model.forecast.zone_physical_mean[:, 1], zone_core)
+                ]
+                medians = by_zones[0] / by_zones[1] if len(in_zones) else np.nan
+                rows.append(
+                    (name, well, len(members), thickness[members].sum(), core, kh, kh / core, medians)
+                )
+        return pd.DataFrame(rows, columns=_KH_COLUMNS)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -105,7 +155,7 @@ class TargetComparison:
         held_out, rows = self.held_out, []
         losses = {
             "rmse": lambda forecast: held_out.errors(forecast.quantiles[:, Q50]) ** 2,
-            "crps": held_out.crps,
+            "crps": lambda forecast: held_out.crps(forecast.quantiles),
         }
         for score, loss in losses.items():
             if (best := self.best_baseline(score)) is None:
@@ -116,7 +166,7 @@ class TargetComparison:
                 if name != best and np.isfinite(own).any():
                     means = held_out.resampled_means(np.column_stack([own, reference]), self.seed)
                     means = np.sqrt(means) if score == "rmse" else means
-                    gap = _interval("difference", means[:, 0] - means[:, 1])
+                    gap = bootstrap_interval("difference", means[:, 0] - means[:, 1])
                     verdict = (
                         "better" if gap["high"] < 0 else "worse" if gap["low"] > 0 else "too close to call"
                     )
@@ -131,7 +181,7 @@ class TargetComparison:
         rmse = np.sqrt(self.held_out.resampled_means(self.shuffled, self.seed))
         rises = (rmse[:, 1:] / rmse[:, :1] - 1).T
         rows = [
-            {"log": log, **_interval("rmse_rise", rise)}
+            {"log": log, **bootstrap_interval("rmse_rise", rise)}
             for log, rise in zip(self.plugs.inputs, rises, strict=True)
         ]
         return pd.DataFrame(rows).sort_values("rmse_rise", ascending=False)
@@ -173,7 +223,7 @@ class Comparison:
     resumed: int
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of scores, predictions, loo, differences, importance and zones, with a `target` column."""
+        """One of TABLES, with a `target` column."""
         parts = {target: getattr(result, name) for target, result in self.targets.items()}
         return pd.concat(parts, names=["target"]).reset_index(level=0).reset_index(drop=True)
 
@@ -188,8 +238,3 @@ class Comparison:
     @property
     def loo(self) -> pd.DataFrame:
         return self.table("loo")
-
-
-def _interval(name: str, resampled: np.ndarray) -> dict[str, float]:
-    low, high = np.quantile(resampled[1:], [0.05, 0.95])
-    return {name: resampled[0], "low": low, "high": high}

@@ -8,18 +8,18 @@ import pandas as pd
 from scipy.special import ndtri
 
 from bayes_petro.evaluation.loo import LeftOut, leave_out
-from bayes_petro.gp.draws import Shocks, draw_prior
 from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
+from bayes_petro.inference.density import Density, density_of
 from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.terms import DEFAULT_PRIORS
+from bayes_petro.model.realisations import simulate_core
 
 SENSITIVE = 0.05  # ArviZ's threshold for power-scaling
-FIRM, CONFLICT, SHARED = "firm by design", "in conflict", "prior and core"
+CONFLICT, SHARED = "in conflict", "prior and core"
 WEAK, DATA_LED = "mostly prior", "mostly core"
-_FAR, _VERY_FAR = 2.0, 3.0  # prior standard deviations
-_FIRM_FACTOR = 1.5
+_FAR = 3.0  # standard deviations
+_LOOSE_SD = 1.5  # of a log hyperparameter whose prior is all but lifted
 _SOME_NARROWING = (0.1, 0.5)
 _PRIOR_DRAWS, _PRIOR_PLUGS, _ANCHORS = 40, 2_000, 64
 _LEVELS = np.array([0.1, 0.5, 0.9])
@@ -108,8 +108,10 @@ class Diagnosis:
         return pd.concat(parts, ignore_index=True)
 
 
-def review_fit(fitted: FittedGP, covariance: np.ndarray, *, predicts: bool = True) -> Review:
-    """`covariance` (size, size) is that of the log hyperparameters: of the draws, or Laplace's under MAP."""
+def review_fit(fitted: FittedGP, *, predicts: bool = True) -> Review:
+    density = density_of(fitted)
+    laplace = density.laplace_covariance(fitted.estimate.mode)
+    covariance = np.atleast_2d(np.cov(fitted.draws.T)) if fitted.method == "nuts" else laplace
     sd, bfmi = np.sqrt(covariance.diagonal()), np.empty(0)
     if fitted.method == "nuts":
         from arviz_stats.base import array_stats
@@ -118,7 +120,7 @@ def review_fit(fitted: FittedGP, covariance: np.ndarray, *, predicts: bool = Tru
     return Review(
         fitted=fitted,
         predicts=predicts,
-        summary=_summary(fitted, sd),
+        summary=_summary(fitted, sd, _conflict(density, fitted.estimate.mode, laplace)),
         correlation=covariance / np.outer(sd, sd),
         by_plug=leave_out(fitted),
         by_group=leave_out(fitted, by_group=True, replicates=0),
@@ -128,17 +130,21 @@ def review_fit(fitted: FittedGP, covariance: np.ndarray, *, predicts: bool = Tru
     )
 
 
-def parameter_names(fitted: FittedGP) -> list[str]:
-    """In the order of theta, as ArviZ labels them."""
-    hyper, logs = fitted.design.hyper, fitted.design.plugs.inputs
-    return [
-        label
-        for name in hyper.free
-        for label in ([f"{name}[{log}]" for log in logs] if hyper.shapes[name] else [name])
-    ]
+def _conflict(density: Density, mode: np.ndarray, laplace: np.ndarray) -> np.ndarray:
+    """(size,) standard deviations between each prior's median and where the core alone would put the value.
+
+    A firm prior holds its posterior close, so the shift cannot show a conflict. This lifts the priors and
+    takes a Newton step from the mode.
+    """
+    hyper = density.hyper
+    loose = np.maximum(hyper.prior_sd, _LOOSE_SD) ** -2
+    lifted = np.linalg.inv(np.linalg.inv(laplace) + np.diag(loose - hyper.prior_sd**-2))
+    shift = mode - hyper.prior_mean
+    wanted = shift + lifted @ (density.power * density.likelihood(mode).gradient - loose * shift)
+    return wanted / np.sqrt(hyper.prior_sd**2 + lifted.diagonal())
 
 
-def _summary(fitted: FittedGP, sd: np.ndarray) -> pd.DataFrame:
+def _summary(fitted: FittedGP, sd: np.ndarray, conflict: np.ndarray) -> pd.DataFrame:
     hyper, sampled = fitted.design.hyper, fitted.method == "nuts"
     centre = fitted.draws.mean(axis=0)
     quantiles = (
@@ -146,26 +152,19 @@ def _summary(fitted: FittedGP, sd: np.ndarray) -> pd.DataFrame:
     )
     table = pd.DataFrame(
         {
-            "parameter": parameter_names(fitted),
+            "parameter": hyper.names,
             "prior_median": np.exp(hyper.prior_mean).round(12),
             "prior_factor": np.exp(hyper.prior_sd).round(12),
             **dict(zip(("q10", "q50", "q90"), np.exp(quantiles), strict=True)),
             "narrowing": 1 - sd / hyper.prior_sd,
             "shift": (centre - hyper.prior_mean) / hyper.prior_sd,
+            "conflict": conflict,
             **dict(zip(_SAMPLER_COLUMNS, _sampler_columns(fitted) if sampled else [np.nan] * 6, strict=True)),
         }
     )
     by_prior, by_data = (table[f"{part}_sensitivity"] >= SENSITIVE for part in ("prior", "likelihood"))
-    priors, shift = fitted.design.spec.priors, table["shift"].abs()
-    firm = [
-        name
-        for name, prior in DEFAULT_PRIORS.items()
-        if prior == priors[name] and prior.factor <= _FIRM_FACTOR
-    ]
     readings = {
-        FIRM: table["parameter"].str.partition("[")[0].isin(firm),
-        # Power-scaling alone also flags a prior that agrees with the core but says as much.
-        CONFLICT: (shift > _VERY_FAR) | (by_prior & by_data & (shift > _FAR)),
+        CONFLICT: table[["shift", "conflict"]].abs().max(axis=1) > _FAR,
         SHARED: by_prior & by_data if sampled else table["narrowing"].between(*_SOME_NARROWING),
         WEAK: by_prior if sampled else table["narrowing"] < _SOME_NARROWING[0],
     }
@@ -199,22 +198,20 @@ def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
 
 
 def _pull(fitted: FittedGP) -> np.ndarray:
-    found, hyper = fitted.estimate, fitted.design.hyper
-    noise = np.mean([hyper.noise(theta, fitted.design.rows) for theta in thinned(fitted.draws, 200)], axis=0)
+    found, design = fitted.estimate, fitted.design
+    _, rows, warp = design.hyper.at(found.mode, design.rows)
     mean, variance = (
         values.mean(axis=(0, 1), dtype=float) for values in (found.plug_mean, found.plug_variance)
     )
-    rock = np.maximum(variance - noise, 0.0)
-    return (found.site_y - mean) * np.sqrt(rock) / (variance + found.site_extra)
+    miss = warp.latent(design.y_below_ceiling)[0] + found.site_shift - mean
+    return miss * np.sqrt(np.maximum(variance - rows.noise, 0.0)) / (variance + found.site_extra)
 
 
 def _prior_predictive(fitted: FittedGP) -> np.ndarray:
-    design, rng = fitted.design, np.random.default_rng(0)
-    rows = design.rows.take(thinned(np.flatnonzero(~fitted.set_aside), _PRIOR_PLUGS))
-    anchors, draws = spread_points(rows.x, _ANCHORS), []
-    for theta in rng.normal(
-        design.hyper.prior_mean, design.hyper.prior_sd, (_PRIOR_DRAWS, design.hyper.size)
-    ):
-        scales, noise = design.hyper.scales(theta), design.hyper.noise(theta, rows)
-        draws.append(draw_prior(design.spec.kernel, scales, anchors, rows, noise, 1, Shocks(rng)))
-    return design.target_scaler.back(np.hstack(draws).T)
+    design, hyper, rng = fitted.design, fitted.design.hyper, np.random.default_rng(0)
+    plugs = thinned(np.flatnonzero(~fitted.set_aside), _PRIOR_PLUGS)
+    anchors = spread_points(design.rows.x[plugs], _ANCHORS, np.ones(design.rows.x.shape[1]))
+    thetas = rng.normal(hyper.prior_mean, hyper.prior_sd, (_PRIOR_DRAWS, hyper.size))
+    return design.scaling.target.back(
+        np.array([simulate_core(fitted, each, rng, plugs, anchors) for each in thetas])
+    )

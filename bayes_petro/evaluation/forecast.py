@@ -24,12 +24,14 @@ class Forecast:
 
     Attributes:
         quantiles: (n, 25) at LEVELS. The median is the point prediction.
+        physical_mean: (n,) the mean in the target's unit.
         zone_mean: (zones, 3) Q10, Q50 and Q90 of the mean over each of `scoring_zones`; NaN if unknown.
         zone_physical_mean: the same for the mean in v/v or mD, which for permeability is kh per metre.
         seconds: (folds,) time to fit, any search included.
     """
 
     quantiles: np.ndarray
+    physical_mean: np.ndarray
     zone_mean: np.ndarray
     zone_physical_mean: np.ndarray
     seconds: np.ndarray
@@ -63,6 +65,7 @@ def forecast_gp(fitted: FittedGP, test: Plugs, seed: int) -> Forecast:
             draws = np.maximum(draws, floor)
             means.append([zone_means(draws, zones), zone_means(scale.physical(draws), zones)])
         by_zone = np.moveaxis(np.quantile(np.concatenate(means, axis=2), [0.1, 0.5, 0.9], axis=2), 0, -1)
+    found = predict(fitted, test, LEVELS)
     return Forecast(
-        predict(fitted, test, LEVELS).quantiles, by_zone[0], by_zone[1], np.array([fitted.estimate.seconds])
+        found.quantiles, found.physical_mean, by_zone[0], by_zone[1], np.array([fitted.estimate.seconds])
     )

@@ -10,7 +10,7 @@ from bayes_petro.evaluation.folds import scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Q10, Q50, Q90, Forecast, scoring_floor, zone_means
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.blocks import depth_intervals, well_names
-from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.plugs import ZONE, Plugs
 
 _RESAMPLES = 1000
 _WELLS_TO_RESAMPLE = 6
@@ -60,20 +60,26 @@ class HeldOut:
         return {"all": (np.arange(len(wells)), np.arange(len(self.zones)))} | each
 
     @cached_property
+    def formations(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        """The same for each zone of the tops. A 10 m zone counts for the one that holds its middle plug."""
+        names = self.plugs.labels.get(ZONE, np.full(len(self.plugs), ""))
+        of_zone = names[[zone[len(zone) // 2] for zone in self.zones]]
+        found = dict.fromkeys(names[np.argsort(self.plugs.depth, kind="stable")].tolist())
+        return {
+            name: (np.flatnonzero(names == name), np.flatnonzero(of_zone == name)) for name in found if name
+        }
+
+    @cached_property
     def zone_observed(self) -> np.ndarray:
         return zone_means(self.observed, self.zones)
-
-    def quantiles(self, forecast: Forecast) -> np.ndarray:
-        """(n, 25) as they are scored: cut off at the detection limit, like the plugs."""
-        return np.maximum(forecast.quantiles, self.floor[:, None])
 
     def errors(self, point: np.ndarray) -> np.ndarray:
         """(n,) predicted less measured."""
         return np.maximum(point, self.floor) - self.observed
 
-    def crps(self, forecast: Forecast) -> np.ndarray:
-        """(n,) continuous ranked probability score."""
-        excess = self.observed[:, None] - self.quantiles(forecast)
+    def crps(self, quantiles: np.ndarray) -> np.ndarray:
+        """(n,) CRPS of (n, 25) quantiles, which are cut off at the detection limit like the plugs."""
+        excess = self.observed[:, None] - np.maximum(quantiles, self.floor[:, None])
         return 2 * np.maximum(LEVELS * excess, (LEVELS - 1) * excess).mean(axis=1)
 
     def coverage(self, forecast: Forecast, lower: int = Q10) -> np.ndarray:
@@ -89,21 +95,21 @@ class HeldOut:
             inside[row] = np.clip(below - LEVELS[lower], 0.0, 1 - 2 * LEVELS[lower]) / below
         return inside
 
-    def scores(self, forecast: Forecast) -> list[dict[str, object]]:
-        """A row for all wells together, then one for each well."""
+    def scores(self, forecast: Forecast, by: str = "well") -> list[dict[str, object]]:
+        """A row for all wells together, then one for each well; or, by "formation", one for each of those."""
         errors = self.errors(forecast.quantiles[:, Q50])
-        crps, inside = self.crps(forecast), self.coverage(forecast)
+        crps, inside = self.crps(forecast.quantiles), self.coverage(forecast)
         zone_inside = within(forecast.zone_mean, self.zone_observed)
         scored = np.isfinite(errors)
         rows = []
-        for well, (members, zone_members) in self.members.items():
+        for name, (members, zone_members) in (self.members if by == "well" else self.formations).items():
             pick = members[scored[members]]
             zones = zone_members[np.isfinite(zone_inside[zone_members])]
             if len(pick):
                 error, observed = errors[pick], self.observed[pick]
                 rows.append(
                     {
-                        "well": well,
+                        by: name,
                         "scale": self.scale.name,
                         "n": len(pick),
                         "r": _pearson(observed + error, observed),
@@ -119,7 +125,7 @@ class HeldOut:
 
     def interval_scores(self, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
         """The 80% interval score of each plug (n,) and of each zone mean (zones,). Lower is better."""
-        plugs = self.quantiles(forecast)[:, [Q10, Q50, Q90]]
+        plugs = np.maximum(forecast.quantiles[:, [Q10, Q50, Q90]], self.floor[:, None])
         return _interval_score(plugs, self.observed), _interval_score(forecast.zone_mean, self.zone_observed)
 
     @property
@@ -157,12 +163,20 @@ def pool(forecasts: Sequence[Forecast | None], held_out: HeldOut) -> Forecast:
         np.full((len(held_out.fold), len(LEVELS)), np.nan),
         np.full((2, len(zone_fold), 3), np.nan),
     )
+    mean = np.full(len(held_out.fold), np.nan)
     for fold, forecast in enumerate(forecasts):
         if forecast is not None:
             quantiles[held_out.fold == fold] = forecast.quantiles
+            mean[held_out.fold == fold] = forecast.physical_mean
             zones[:, zone_fold == fold] = forecast.zone_mean, forecast.zone_physical_mean
     seconds = np.hstack([0.0 if forecast is None else forecast.seconds for forecast in forecasts])
-    return Forecast(quantiles, zones[0], zones[1], seconds)
+    return Forecast(quantiles, mean, zones[0], zones[1], seconds)
+
+
+def bootstrap_interval(name: str, resampled: np.ndarray) -> dict[str, float]:
+    """From a column of `resampled_means`: the figure as it is, and the ends of its 90% interval."""
+    low, high = np.quantile(resampled[1:], [0.05, 0.95])
+    return {name: resampled[0], "low": low, "high": high}
 
 
 def within(intervals: np.ndarray, values: np.ndarray) -> np.ndarray:

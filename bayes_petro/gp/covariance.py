@@ -1,16 +1,16 @@
-"""What a solver is given: rows, and the scales of the covariance's terms.
+"""What a solver is given: rows, and the scales of the covariance's parts.
 
 cov(i, j) = amplitude^2 k(|x_i - x_j| / lengths)
           + sum_p trend_sd_p^2 basis_ip basis_jp
-          + [same group] (sum_p group_sd_p^2 basis_ip basis_jp
-                          + chain_sd^2 exp(-|position_i - position_j| / chain_length))
+          + [same group] (sum_q group_sd_q^2 basis_iq basis_jq
+                          + sum_c chain_sd_ic chain_sd_jc exp(-|position_ic - position_jc| / chain_length_c))
           + [i = j] noise_i
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,33 +21,35 @@ class Rows:
 
     Attributes:
         x: (n, d) kernel inputs.
-        basis: (n, p) features of the trend and of each group's own trend; p may be 0.
+        basis: (n, p) features of the trend. Each group's own trend has the first q of them.
         group: (n,) integers. A number that no training row has is a new group.
-        position: (n,) finite places along each group's chain.
+        position: (n, c) finite places along each of c chains, which must agree on the rows' order.
+        chain_sd: (n, c) each chain's standard deviation.
+        noise: (n,) variance that no other row shares.
     """
 
     x: np.ndarray
     basis: np.ndarray
     group: np.ndarray
     position: np.ndarray
+    chain_sd: np.ndarray
+    noise: np.ndarray
 
     def __len__(self) -> int:
         return len(self.group)
 
-    def take(self, index: np.ndarray | slice) -> "Rows":
-        return Rows(self.x[index], self.basis[index], self.group[index], self.position[index])
+    def _arrays(self) -> list[np.ndarray]:
+        return [getattr(self, each.name) for each in fields(self)]
 
-    def join(self, other: "Rows") -> "Rows":
-        return Rows(
-            np.vstack([self.x, other.x]),
-            np.vstack([self.basis, other.basis]),
-            np.concatenate([self.group, other.group]),
-            np.concatenate([self.position, other.position]),
-        )
+    def take(self, index: np.ndarray | slice) -> Self:
+        return type(self)(*(values[index] for values in self._arrays()))
+
+    def join(self, other: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(self._arrays(), other._arrays(), strict=True)))
 
     def order(self) -> np.ndarray:
         """The indices that sort the rows by group, then by position."""
-        return np.lexsort((self.position, self.group))
+        return np.lexsort((*self.position.T[::-1], self.group))
 
     @cached_property
     def spans(self) -> dict[int, slice]:
@@ -57,8 +59,8 @@ class Rows:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """(n,) distance from the previous row, for sorted rows; huge where a group starts."""
-        steps = np.diff(self.position, prepend=0.0)
+        """(n, c) distance from the previous row, for sorted rows; huge where a group starts."""
+        steps = np.abs(np.diff(self.position, axis=0, prepend=0.0))
         steps[[span.start for span in self.spans.values()]] = 1e30
         return steps
 
@@ -66,8 +68,8 @@ class Rows:
 class Scales(NamedTuple):
     """The covariance's parameters, or a gradient with respect to their logarithms.
 
-    `lengths` is (d,); `trend_sd` and `group_sd` are (p,). A zero sd switches its term off. Only the rational
-    quadratic kernel uses `shape`.
+    `lengths` is (d,), `trend_sd` (p,), `group_sd` (q,) and `chain_length` (c,). Only the rational quadratic
+    kernel uses `shape`.
     """
 
     amplitude: float
@@ -75,12 +77,20 @@ class Scales(NamedTuple):
     shape: float
     trend_sd: np.ndarray
     group_sd: np.ndarray
-    chain_sd: float
-    chain_length: float
+    chain_length: np.ndarray
+
+    def own_basis(self, rows: Rows) -> np.ndarray:
+        """(n, q) the features of a group's own trend, times their sd."""
+        return rows.basis[:, : len(self.group_sd)] * self.group_sd
 
     def prior_variance(self, rows: Rows) -> np.ndarray:
         """(n,) variance before any data, without noise."""
-        return self.amplitude**2 + self.chain_sd**2 + rows.basis**2 @ (self.trend_sd**2 + self.group_sd**2)
+        within_group = (self.own_basis(rows) ** 2).sum(axis=1) + (rows.chain_sd**2).sum(axis=1)
+        return (
+            self.amplitude**2
+            + np.einsum("ij,ij,j->i", rows.basis, rows.basis, self.trend_sd**2)
+            + within_group
+        )
 
 
 class Normal(NamedTuple):
@@ -95,12 +105,14 @@ class Evaluation(NamedTuple):
 
     Attributes:
         gradient: with respect to the logarithm of each scale.
-        weights: (n,) inverse covariance times y.
+        chain_sd_gradient: (n, c) with respect to the logarithm of the rows' `chain_sd`.
+        weights: (n,) inverse covariance times y, which is minus the gradient with respect to y.
         precision: (n,) diagonal of the inverse covariance.
     """
 
     value: float
     gradient: Scales
+    chain_sd_gradient: np.ndarray
     weights: np.ndarray
     precision: np.ndarray
 

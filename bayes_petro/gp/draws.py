@@ -1,6 +1,6 @@
 """Joint draws, pathwise: a draw from the prior, plus the posterior mean of what it misses in the data.
 
-No matrix of new rows by new rows is built. The chain and the trends are drawn exactly. The kernel is drawn
+No matrix of new rows by new rows is built. The chains and the trends are drawn exactly. The kernel is drawn
 exactly on a set of anchors, and what they leave of its variance is drawn independently for each row.
 """
 
@@ -58,7 +58,8 @@ def _anchored(kernel: str, scales: Scales, anchors: np.ndarray, x: np.ndarray) -
 def anchoring(posterior: Posterior, rows: Rows) -> Anchoring:
     """What `draw` needs at these rows; `missed` covers the training rows, then them."""
     every = np.vstack([posterior.rows.x, rows.x])
-    return _anchored(posterior.kernel, posterior.scales, posterior.solver.anchors(rows.x), every)
+    points = posterior.solver.anchors(posterior.scales, posterior.rows.x, rows.x)
+    return _anchored(posterior.kernel, posterior.scales, points, every)
 
 
 def draw_prior(
@@ -66,12 +67,11 @@ def draw_prior(
     scales: Scales,
     anchors: np.ndarray | Anchoring,
     rows: Rows,
-    noise: np.ndarray,
     count: int,
     shocks: Shocks,
     known: int = 0,
 ) -> np.ndarray:
-    """(n, count) prior draws, with their (n,) `noise` variance. The first `known` rows are never coupled."""
+    """(n, count) prior draws, with their noise. The first `known` rows are never coupled."""
     rng = shocks.own
 
     def independent() -> np.ndarray:
@@ -79,16 +79,22 @@ def draw_prior(
 
     order = rows.order()
     ordered = rows.take(order)
-    paths = independent()[order]
-    chain.walk(ordered.steps / scales.chain_length, paths)
-    paths *= scales.chain_sd
+    paths = np.zeros((len(rows), count))
+    for steps, sd in zip((ordered.steps / scales.chain_length).T.copy(), ordered.chain_sd.T, strict=True):
+        path = independent()[order]
+        chain.walk(steps, path)
+        path *= sd[:, None]
+        paths += path
     # Two targets may have different bases, so only the offsets, which come first, are coupled.
     groups = list(dict.fromkeys(rows.group[known:].tolist()))
-    offsets = dict(zip(groups, shocks.coupled(len(groups), count), strict=True))
-    for group, span in ordered.spans.items():
-        coefficients = rng.standard_normal((count, len(scales.group_sd)))
+    offsets, own = (
+        dict(zip(groups, shocks.coupled(len(groups), count), strict=True)),
+        scales.own_basis(ordered),
+    )
+    for group, span in ordered.spans.items() if own.size else ():
+        coefficients = rng.standard_normal((count, own.shape[1]))
         coefficients[:, 0] = offsets.get(group, coefficients[:, 0])
-        add_product(paths[span], ordered.basis[span] * scales.group_sd, coefficients)
+        add_product(paths[span], own[span], coefficients)
     prior = np.empty_like(paths)
     prior[order] = paths
     del paths
@@ -99,7 +105,7 @@ def draw_prior(
     for chunk in chunks(len(rows), len(points)):
         add_product(prior[chunk], kernel_matrix(kernel, scales, rows.x[chunk], points), weights)
     scatter = independent()
-    scatter *= np.sqrt(noise + scales.amplitude**2 * missed)[:, None]
+    scatter *= np.sqrt(rows.noise + scales.amplitude**2 * missed)[:, None]
     prior += scatter
     return prior
 
@@ -107,15 +113,14 @@ def draw_prior(
 def draw(
     posterior: Posterior,
     rows: Rows,
-    noise: np.ndarray,
     count: int,
     shocks: Shocks,
     anchors: Anchoring | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean (m, 1) at new rows, in any order, and (m, count) joint deviations from it, with `noise`."""
+    """The mean (m, 1) at new rows, in any order, and (m, count) joint deviations from it, with noise."""
     known, every = len(posterior.rows), posterior.rows.join(rows)
-    anchors, noise = anchors or anchoring(posterior, rows), np.concatenate([posterior.noise, noise])
-    prior = draw_prior(posterior.kernel, posterior.scales, anchors, every, noise, count, shocks, known)
+    anchors = anchors or anchoring(posterior, rows)
+    prior = draw_prior(posterior.kernel, posterior.scales, anchors, every, count, shocks, known)
     explained = posterior.regress(rows, np.column_stack([posterior.y, prior[:known]]))
     prior[known:] -= explained[:, 1:]
     return explained[:, :1].copy(), prior[known:]

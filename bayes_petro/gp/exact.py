@@ -1,7 +1,6 @@
 """The exact solver: one n-by-n matrix, factorised and inverted in place."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -16,75 +15,102 @@ _EXTRA_ANCHORS = 256
 _SINGLE_FROM = 2_000  # rows; for fewer, single precision saves no time that anyone would notice
 _TRIAL_ROWS, _SINGLE_TOLERANCE = 128, 5e-4  # the tolerance is a share of the variance, noise included
 _NEGLIGIBLE = 1e-15  # in single precision, products of smaller numbers are slow subnormals
+_REACH = 36.0  # lengths, at which a chain's correlation is lost in rounding
+
+# One group's rows: the features of its own trend times their sd (q, size), and for each chain the positions
+# in units of its length (c, size) and the sd (c, size).
+type _Group = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def _group(scales: Scales, rows: Rows) -> _Group:
+    own, position, sd = scales.own_basis(rows), rows.position / scales.chain_length, rows.chain_sd
+    return own.T.copy(), position.T.copy(), sd.T.copy()
 
 
 @compiled
-def _add_group_terms(
-    out: np.ndarray, start: int, basis: np.ndarray, position: np.ndarray, chain_variance: float
-) -> None:
-    """Add one group's block, from row `start`, to the lower triangle. `basis` is (p, size), times its sd."""
-    for row in range(len(position)):
-        line, here = out[start + row, start:], position[row]
-        for i in range(row + 1):
-            line[i] += chain_variance * decay(here - position[i])
-        for feature in basis:
-            own = feature[row]
+def _add_group(out: np.ndarray, start: int, group: _Group) -> None:
+    """Add one group's block, from row `start`, to the lower triangle."""
+    basis, positions, sds = group
+    size = basis.shape[1]
+    for row in range(size):
+        line = out[start + row, start:]
+        for column in range(len(basis)):
+            feature, own = basis[column], basis[column, row]
             for i in range(row + 1):
                 line[i] += own * feature[i]
+    for chain in range(len(sds)):
+        position, faded, first = positions[chain], sds[chain].copy(), 0
+        for row in range(size):
+            while position[row] - position[first] > _REACH:
+                first += 1
+            line, near, own = out[start + row, start + first :], faded[first : row + 1], faded[row]
+            link = decay(position[row] - position[max(row - 1, 0)])
+            for i in range(row - first):
+                near[i] *= link
+                line[i] += own * near[i]
+            line[row - first] += own * own
 
 
 @compiled
-def _contract_group_terms(
-    weights: np.ndarray, start: int, basis: np.ndarray, position: np.ndarray
-) -> np.ndarray:
-    """(2 + p,) sums of the weights times the chain, the chain by distance, and each feature's product."""
-    sums = np.zeros(2 + len(basis))
-    for row in range(len(position)):
-        line, here = weights[start + row, start:], position[row]
-        plain = by_distance = 0.0
-        for i in range(row + 1):
-            term = line[i] * decay(here - position[i])
-            plain += term
-            by_distance += term * (here - position[i])
-        sums[0] += plain
-        sums[1] += by_distance
+def _contract_group(weights: np.ndarray, start: int, group: _Group) -> tuple:
+    """The gradient of the sum of `weights` times the group's block, in the logs of its own trend's sd (q,),
+    of each chain's sd (c, size) and of each chain's length (c,).
+    """
+    basis, positions, sds = group
+    size = basis.shape[1]
+    by_own, by_sd, by_length = np.zeros(len(basis)), np.zeros_like(sds), np.zeros(len(sds))
+    for row in range(size):
+        line = weights[start + row, start:]
         for column in range(len(basis)):
             feature, total = basis[column], 0.0
             for i in range(row + 1):
                 total += line[i] * feature[i]
-            sums[2 + column] += total * feature[row]
-    return sums
+            by_own[column] += 2.0 * total * feature[row]
+    for chain in range(len(sds)):
+        position, faded, first = positions[chain], sds[chain].copy(), 0
+        for row in range(size):
+            while position[row] - position[first] > _REACH:
+                first += 1
+            line, near, own = weights[start + row, start + first :], faded[first : row + 1], faded[row]
+            places, sums, here = position[first:], by_sd[chain, first:], position[row]
+            link, total, by_distance = decay(here - position[max(row - 1, 0)]), 0.0, 0.0
+            for i in range(row - first):
+                near[i] *= link
+                term = line[i] * own * near[i]
+                sums[i] += term
+                total += term
+                by_distance += term * (here - places[i])
+            by_sd[chain, row] += total + 2.0 * line[row - first] * own * own
+            by_length[chain] += by_distance
+    return by_own, by_sd, by_length
+
+
+def _groups(scales: Scales, rows: Rows) -> dict[int, tuple[slice, _Group]]:
+    """The groups of sorted rows, if groups have anything of their own."""
+    spans = rows.spans if len(scales.group_sd) or len(scales.chain_length) else {}
+    return {number: (span, _group(scales, rows.take(span))) for number, span in spans.items()}
 
 
 class ExactSolver(Solver):
     """Time grows as n^3, and memory as 8 n^2 bytes."""
 
-    @cached_property
-    def _work(self) -> np.ndarray:
-        return np.zeros((len(self.rows), len(self.rows)))
-
-    def _group_blocks(self, scales: Scales) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        if scales.chain_sd or scales.group_sd.any():
-            for span in self.rows.spans.values():
-                basis = np.ascontiguousarray((self.rows.basis[span] * scales.group_sd).T)
-                yield span.start, basis, self.rows.position[span] / scales.chain_length
-
-    def _covariance(self, scales: Scales, noise: np.ndarray, out: np.ndarray) -> np.ndarray:
+    def _covariance(self, scales: Scales, rows: Rows, groups: dict, out: np.ndarray) -> np.ndarray:
         """Write the lower triangle of `out`."""
-        kernel_matrix(self.kernel, scales, self.rows.x, self.rows.x, out=out, lower=True)
+        kernel_matrix(self.kernel, scales, rows.x, rows.x, out=out, lower=True)
         if scales.trend_sd.size:
-            blas.dsyrk(1.0, self.rows.basis * scales.trend_sd, beta=1.0, c=out.T, overwrite_c=True)
-        for block in self._group_blocks(scales):
-            _add_group_terms(out, *block, float(scales.chain_sd**2))
-        out.reshape(-1)[:: len(out) + 1] += noise
+            blas.dsyrk(1.0, rows.basis * scales.trend_sd, beta=1.0, c=out.T, overwrite_c=True)
+        for span, group in groups.values():
+            _add_group(out, span.start, group)
+        out.reshape(-1)[:: len(out) + 1] += rows.noise
         return out
 
-    def evaluate(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Evaluation:
-        matrix = self._covariance(scales, noise, self._work)
+    def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
+        groups = _groups(scales, rows)
+        matrix = self._covariance(scales, rows, groups, self.work_space(len(y), len(y)))
         log_determinant = cholesky(matrix)
-        trend = self.rows.basis * scales.trend_sd
-        solved = lapack.dpotrs(matrix.T, np.column_stack([y, trend]))[0]
-        weights = solved[:, 0]
+        trend = rows.basis * scales.trend_sd
+        whitened = lapack.dtrtrs(matrix.T, np.column_stack([y, trend]), trans=True)[0]
+        weights = lapack.dtrtrs(matrix.T, whitened[:, 0])[0]
         lapack.dpotri(matrix.T, overwrite_c=True)
         precision = matrix.diagonal().copy()
 
@@ -92,28 +118,29 @@ class ExactSolver(Solver):
         # gradient with respect to the covariance's lower triangle.
         blas.dsyr(-1.0, weights, a=matrix.T, overwrite_a=True)
         matrix.reshape(-1)[:: len(matrix) + 1] *= 0.5
-        by_kernel = -kernel_gradient(self.kernel, scales, self.rows.x, self.rows.x, matrix, lower=True)
-        by_group = np.zeros(2 + len(scales.group_sd))
-        for block in self._group_blocks(scales):
-            by_group -= _contract_group_terms(matrix, *block)
+        by_kernel = -kernel_gradient(self.kernel, scales, rows.x, rows.x, matrix, lower=True)
+        by_group, by_length = np.zeros(len(scales.group_sd)), np.zeros(len(scales.chain_length))
+        by_sd = np.zeros_like(rows.chain_sd)
+        for span, group in groups.values():
+            own, sd, length = _contract_group(matrix, span.start, group)
+            by_group, by_sd[span], by_length = by_group - own, -sd.T, by_length - length
         gradient = Scales(
             amplitude=by_kernel[0],
             shape=by_kernel[1],
             lengths=by_kernel[2:],
-            trend_sd=(weights @ trend) ** 2 - (trend * solved[:, 1:]).sum(axis=0),
-            group_sd=2 * by_group[2:],
-            chain_sd=2 * scales.chain_sd**2 * by_group[0],
-            chain_length=scales.chain_sd**2 * by_group[1],
+            trend_sd=(weights @ trend) ** 2 - row_squares(whitened[:, 1:].T),
+            group_sd=by_group,
+            chain_length=by_length,
         )
         value = -0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi))
-        return Evaluation(float(value), gradient, weights, precision)
+        return Evaluation(float(value), gradient, by_sd, weights, precision)
 
-    def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Posterior:
-        covariance = self._covariance(scales, noise, np.zeros((len(y), len(y))))
-        return _ExactPosterior(self, scales, y, noise, whitener(covariance))
+    def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
+        covariance = self._covariance(scales, rows, _groups(scales, rows), np.zeros((len(y), len(y))))
+        return _ExactPosterior(self, scales, rows, y, whitener(covariance))
 
-    def anchors(self, x: np.ndarray) -> np.ndarray:
-        return np.unique(np.vstack([self.rows.x, spread_points(x, _EXTRA_ANCHORS)]), axis=0)
+    def anchors(self, scales: Scales, known: np.ndarray, new: np.ndarray) -> np.ndarray:
+        return np.unique(np.vstack([known, spread_points(new, _EXTRA_ANCHORS, scales.lengths)]), axis=0)
 
 
 @compiled
@@ -128,28 +155,26 @@ def _weigh_and_round(cross: np.ndarray, weights: np.ndarray, sums: np.ndarray, r
 
 
 @compiled
-def _add_own_terms(
-    cross: np.ndarray, tied: np.ndarray, start: int, new: tuple, known: tuple, chain_variance: float
-) -> None:
-    """Add to the rows `tied` what they share with one group, whose columns begin at `start`.
-
-    `new` holds every row's basis (m, p), times its variance, and position; `known` the group's (p, size).
-    """
-    for row in tied:
-        line, here, position = cross[row, start:], new[1][row], known[1]
-        for i in range(len(position)):
-            line[i] += chain_variance * decay(abs(here - position[i]))
+def _add_shared(cross: np.ndarray, members: np.ndarray, start: int, new: _Group, known: _Group) -> None:
+    """Add to the rows `members`, which are `new`, what they share with the group from column `start`."""
+    for place, row in enumerate(members):
+        line = cross[row, start:]
         for column in range(len(known[0])):
-            own, feature = new[0][row, column], known[0][column]
-            for i in range(len(position) if own else 0):
+            own, feature = new[0][column, place], known[0][column]
+            for i in range(len(feature)):
                 line[i] += own * feature[i]
+        for chain in range(len(known[1])):
+            here, own = new[1][chain, place], new[2][chain, place]
+            first = np.searchsorted(known[1][chain], here - _REACH)
+            stop = np.searchsorted(known[1][chain], here + _REACH)
+            near, position, sd = line[first:stop], known[1][chain, first:stop], known[2][chain, first:stop]
+            for i in range(stop - first):
+                near[i] += own * sd[i] * decay(abs(here - position[i]))
 
 
 class _ExactPosterior(Posterior):
-    def __init__(
-        self, solver: Solver, scales: Scales, y: np.ndarray, noise: np.ndarray, whiten: np.ndarray
-    ) -> None:
-        super().__init__(solver, scales, y, noise)
+    def __init__(self, solver: Solver, scales: Scales, rows: Rows, y: np.ndarray, whiten: np.ndarray) -> None:
+        super().__init__(solver, scales, rows, y)
         self._whiten = whiten
         self._weights = self._solve(y)
 
@@ -159,23 +184,16 @@ class _ExactPosterior(Posterior):
     def _cross_covariances(self, rows: Rows) -> Iterator[tuple[slice, np.ndarray]]:
         """The covariance of each chunk of `rows` with the training rows, in one reused buffer."""
         scales, known, buffer = self.scales, self.rows, np.empty((0, 0))
-        own_terms = (known.spans if scales.chain_sd or scales.group_sd.any() else {}).keys()
+        groups = _groups(scales, known)
         for chunk in chunks(len(rows), len(known)):
             part = rows.take(chunk)
             if len(buffer) != len(part):
                 buffer = np.empty((len(part), len(known)))
             kernel_matrix(self.kernel, scales, part.x, known.x, out=buffer)
             add_product(buffer, part.basis * scales.trend_sd**2, known.basis)
-            for group in own_terms & np.unique(part.group).tolist():
-                span = known.spans[group]
-                _add_own_terms(
-                    buffer,
-                    np.flatnonzero(part.group == group),
-                    span.start,
-                    (part.basis * scales.group_sd**2, part.position / scales.chain_length),
-                    (np.ascontiguousarray(known.basis[span].T), known.position[span] / scales.chain_length),
-                    float(scales.chain_sd**2),
-                )
+            for number in groups.keys() & np.unique(part.group).tolist():
+                (span, group), members = groups[number], np.flatnonzero(part.group == number)
+                _add_shared(buffer, members, span.start, _group(scales, part.take(members)), group)
             yield chunk, buffer
 
     def predict(self, rows: Rows) -> Normal:
@@ -186,7 +204,7 @@ class _ExactPosterior(Posterior):
         farthest = self.scales.prior_variance(rows).argmax()
         trial = rows.take(np.r_[farthest, np.linspace(0, len(rows) - 1, _TRIAL_ROWS, dtype=int)])
         rough, exact = (self._normal(trial, whiten).variance for whiten in (single, self._whiten))
-        is_near = np.abs(rough - exact) < _SINGLE_TOLERANCE * (exact + self.noise.min())
+        is_near = np.abs(rough - exact) < _SINGLE_TOLERANCE * (exact + self.rows.noise.min())
         return self._normal(rows, single if is_near.all() else self._whiten)
 
     def _normal(self, rows: Rows, whiten: np.ndarray) -> Normal:

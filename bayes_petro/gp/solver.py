@@ -13,35 +13,40 @@ _JITTER = 1e-8
 
 
 class Solver(ABC):
-    """A zero-mean GP on fixed, sorted rows. `y` and the `noise` variances are (n,).
+    """A zero-mean GP. It is given sorted rows, and their observations `y` (n,).
 
     A solver reuses its work space, so it serves one thread. It raises LinAlgError where the covariance is
     numerically singular.
     """
 
-    def __init__(self, kernel: str, rows: Rows) -> None:
+    def __init__(self, kernel: str) -> None:
         self.kernel = kernel
-        self.rows = rows
+        self._work = np.empty(0)
+
+    def work_space(self, *shape: int) -> np.ndarray:
+        if self._work.shape != shape:
+            self._work = np.zeros(shape)
+        return self._work
 
     @abstractmethod
-    def evaluate(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Evaluation:
+    def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         """The log marginal density with its gradient."""
 
     @abstractmethod
-    def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> "Posterior":
+    def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> "Posterior":
         """The process given y."""
 
     @abstractmethod
-    def anchors(self, x: np.ndarray) -> np.ndarray:
-        """(a, d) inputs that carry the kernel's correlation in joint draws at the rows and at x (m, d)."""
+    def anchors(self, scales: Scales, known: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """(a, d) inputs that carry the kernel's correlation in joint draws at `known` and `new` inputs."""
 
 
 class Posterior(ABC):
     """A GP given its data, at one set of scales."""
 
-    def __init__(self, solver: Solver, scales: Scales, y: np.ndarray, noise: np.ndarray) -> None:
-        self.solver, self.kernel, self.rows = solver, solver.kernel, solver.rows
-        self.scales, self.y, self.noise = scales, y, noise
+    def __init__(self, solver: Solver, scales: Scales, rows: Rows, y: np.ndarray) -> None:
+        self.solver, self.kernel = solver, solver.kernel
+        self.scales, self.rows, self.y = scales, rows, y
 
     @abstractmethod
     def predict(self, rows: Rows) -> Normal:
@@ -63,17 +68,17 @@ def anchor_whitener(kernel: str, scales: Scales, anchors: np.ndarray) -> np.ndar
     return whitener(matrix)
 
 
-def spread_points(x: np.ndarray, count: int) -> np.ndarray:
-    """At most `count` distinct points that stand for x (n, d), from a fixed seed.
+def spread_points(x: np.ndarray, count: int, lengths: np.ndarray) -> np.ndarray:
+    """At most `count` distinct points that stand for x (n, d), with distances in `lengths` (d,).
 
     Two thirds are centres of k-means. The rest are the rows farthest from any point so far: the rare rocks.
     """
     from scipy.cluster.vq import vq
 
-    rng = np.random.default_rng(0)
+    rng, x = np.random.default_rng(0), x / lengths
     pool = np.unique(x[rng.permutation(len(x))[: 64 * count]], axis=0)
     if len(pool) <= count:
-        return pool
+        return pool * lengths
     centres = pool[rng.permutation(len(pool))[: count - count // 3]]
     for _ in range(8):
         nearest = vq(pool, centres, check_finite=False)[0]
@@ -85,7 +90,7 @@ def spread_points(x: np.ndarray, count: int) -> np.ndarray:
     for _ in range(count // 3):
         far.append(distance.argmax())
         np.minimum(distance, row_squares(x - x[far[-1]]), out=distance)
-    return np.unique(np.vstack([centres, x[far]]), axis=0)
+    return np.unique(np.vstack([centres, x[far]]), axis=0) * lengths
 
 
 def chunks(count: int, width: int) -> Iterator[slice]:

@@ -1,19 +1,18 @@
 """The scalable solver: inducing points for the kernel, and every other term exact.
 
 The covariance is U U' + B. U (n, M) holds the kernel's features on the inducing points, then the trend's.
-B has a block for each group: the group's own trend plus T, which is the chain plus a diagonal. The diagonal
+B has a block for each group: the group's own trend plus T, which is the chains plus a diagonal. The diagonal
 holds the noise and the kernel variance that the inducing points miss (FITC), so each row keeps its exact
 prior variance. Time grows as n M^2, and memory as 16 n M bytes.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from bayes_petro.gp import chain
+from bayes_petro.gp.chain import Chains
 from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
 from bayes_petro.gp.solver import Posterior, Solver, anchor_whitener, chunks
@@ -41,32 +40,22 @@ class _Blocks:
     """B, whose inverse is T^-1 - E E' within each group."""
 
     def __init__(self, rows: Rows, scales: Scales, diagonal: np.ndarray) -> None:
-        self.rows, self.diagonal = rows, diagonal
-        self.steps, self.variance = rows.steps / scales.chain_length, float(scales.chain_sd**2)
-        self.log_determinant, *self.chain_traces = chain.log_determinant(self.steps, self.variance, diagonal)
-        self.own = np.ascontiguousarray(rows.basis * scales.group_sd)
-        self.e = np.empty_like(self.own)
-        self.t_precision = self._solve_chain(self.own, self.e)
+        self.chains = Chains(rows.steps / scales.chain_length, rows.chain_sd, 1 / diagonal)
+        self.log_determinant = self.chains.log_determinant()
+        self.own = np.ascontiguousarray(scales.own_basis(rows))
+        self.e = self.chains.solve(self.own, np.empty_like(self.own))
         self.own_traces = np.zeros(self.own.shape[1])
-        self.spans = list(rows.spans.values()) if scales.group_sd.any() else []
+        self.spans = list(rows.spans.values()) if len(scales.group_sd) else []
         for span in self.spans:
             root = whitener(np.eye(self.own.shape[1]) + self.own[span].T @ self.e[span])
             self.log_determinant -= 2 * np.log(root.diagonal()).sum()
             self.own_traces += 1 - row_squares(root.T)
             self.e[span] = self.e[span] @ root.T
 
-    def _solve_chain(self, columns: np.ndarray, out: np.ndarray) -> np.ndarray:
-        """Write T^-1 columns into `out`, and return the diagonal of T^-1."""
-        precision = 1 / self.diagonal
-        left = chain.smooth(self.steps, self.variance, precision, columns, out)
-        np.subtract(columns, out, out=out)
-        out *= precision[:, None]
-        return precision * (1 - left * precision)
-
     def solve(self, columns: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """B^-1 columns, for C-ordered columns (n, k)."""
         out = np.empty_like(columns) if out is None else out
-        self._solve_chain(columns, out)
+        self.chains.solve(columns, out)
         for span in self.spans:
             add_product(out[span], self.e[span], columns[span].T @ self.e[span], -1.0)
         return out
@@ -75,29 +64,27 @@ class _Blocks:
 class SparseSolver(Solver):
     """`inducing` is (m, d). With the rows' own inputs as inducing points it equals the exact solver."""
 
-    def __init__(self, kernel: str, rows: Rows, inducing: np.ndarray) -> None:
-        super().__init__(kernel, rows)
+    def __init__(self, kernel: str, inducing: np.ndarray) -> None:
+        super().__init__(kernel)
         self.inducing = inducing
 
-    @cached_property
-    def _work(self) -> np.ndarray:
-        return np.empty((2, len(self.rows), len(self.inducing) + self.rows.basis.shape[1]))
-
-    def evaluate(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Evaluation:
+    def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         m, features = len(self.inducing), _Features(self.kernel, scales, self.inducing)
-        u, missed = features(self.rows, self._work[0])
-        blocks = _Blocks(self.rows, scales, noise + missed)
-        c = blocks.solve(u, self._work[1])
+        work = self.work_space(2, len(rows), len(features.whiten))
+        u, missed = features(rows, work[0])
+        blocks = _Blocks(rows, scales, rows.noise + missed)
+        c = blocks.solve(u, work[1])
         root = whitener(np.eye(u.shape[1]) + u.T @ c)
         times_lower(c, root, transposed=True)  # now the inverse covariance is B^-1 - C C'
         weights = blocks.solve(y[:, None].copy())[:, 0] - c @ (y @ c)
-        precision = blocks.t_precision - row_squares(blocks.e) - row_squares(c)
+        precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(c)
         log_determinant = blocks.log_determinant - 2 * np.log(root.diagonal()).sum()
         value = -0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi))
 
-        by_chain = -np.array(blocks.chain_traces)
-        for columns in (weights[:, None].copy(), blocks.e, c):
-            by_chain += chain.quadratic_gradient(blocks.steps, blocks.variance, columns)
+        by_sd, by_length = (-part for part in blocks.chains.determinant_gradient)
+        for columns in (np.column_stack([weights, blocks.e]), c):
+            sd, length = blocks.chains.quadratic_gradient(columns)
+            by_sd, by_length = by_sd + sd, by_length + length
         by_group = -blocks.own_traces
         for span in blocks.spans:
             own = blocks.own[span]
@@ -114,33 +101,33 @@ class SparseSolver(Solver):
         whiten = features.whiten[:m, :m]
         by_inducing = 0.5 * whiten.T @ inner[:m, :m] @ whiten
         by_kernel = kernel_gradient(self.kernel, scales, self.inducing, self.inducing, by_inducing)
-        by_kernel -= kernel_gradient(self.kernel, scales, self.rows.x, self.inducing, c)
+        by_kernel -= kernel_gradient(self.kernel, scales, rows.x, self.inducing, c)
         gradient = Scales(
             amplitude=scales.amplitude**2 * by_diagonal.sum() - inner.diagonal()[:m].sum(),
             shape=by_kernel[1],
             lengths=by_kernel[2:],
             trend_sd=-inner.diagonal()[m:],
             group_sd=by_group,
-            chain_sd=0.5 * by_chain[0],
-            chain_length=0.5 * by_chain[1],
+            chain_length=0.5 * by_length,
         )
-        return Evaluation(float(value), gradient, weights, precision)
+        return Evaluation(float(value), gradient, 0.5 * by_sd, weights, precision)
 
-    def condition(self, scales: Scales, y: np.ndarray, noise: np.ndarray) -> Posterior:
-        return _SparsePosterior(self, scales, y, noise)
+    def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
+        return _SparsePosterior(self, scales, rows, y)
 
-    def anchors(self, x: np.ndarray) -> np.ndarray:
+    def anchors(self, scales: Scales, known: np.ndarray, new: np.ndarray) -> np.ndarray:
         return self.inducing
 
 
 class _Local(NamedTuple):
     """One group's kept rows, and the posterior of the shared and the group's own coefficients.
 
-    `columns` (kept, M + p + k) is the rows' features, then their targets; `root` whitens the coefficients'
-    precision, and `coefficients` (M + p, k) is their mean for each target.
+    `columns` (kept, M + q + k) is the rows' features, then their targets; `root` whitens the coefficients'
+    precision, and `coefficients` (M + q, k) is their mean for each target.
     """
 
     position: np.ndarray
+    chain_sd: np.ndarray
     precision: np.ndarray
     columns: np.ndarray
     root: np.ndarray
@@ -148,55 +135,50 @@ class _Local(NamedTuple):
 
 
 class _SparsePosterior(Posterior):
-    def __init__(self, solver: SparseSolver, scales: Scales, y: np.ndarray, noise: np.ndarray) -> None:
-        super().__init__(solver, scales, y, noise)
+    def __init__(self, solver: SparseSolver, scales: Scales, rows: Rows, y: np.ndarray) -> None:
+        super().__init__(solver, scales, rows, y)
         self._features = _Features(self.kernel, scales, solver.inducing)
         self._u, missed = self._features(self.rows)
-        self._diagonal = noise + missed
+        self._diagonal = rows.noise + missed
         self._solved = _Blocks(self.rows, scales, self._diagonal).solve(self._u)
         self._information = np.eye(self._u.shape[1]) + self._u.T @ self._solved
 
-    def _smooth(
-        self, position: np.ndarray, precision: np.ndarray, columns: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        steps, means = np.diff(position, prepend=position[:1]), np.empty_like(columns)
-        variance = float(self.scales.chain_sd**2)
-        return means, chain.smooth(steps / self.scales.chain_length, variance, precision, columns, means)
+    def _chains(self, position: np.ndarray, sd: np.ndarray, precision: np.ndarray) -> Chains:
+        steps = np.abs(np.diff(position, axis=0, prepend=position[:1]))
+        return Chains(steps / self.scales.chain_length, sd, precision)
 
     def _local(self, span: slice, kept: np.ndarray, targets: np.ndarray, projected: np.ndarray) -> _Local:
         """Take the group in `span` out of the posterior, and put its `kept` rows back.
 
         `projected` is U' B^-1 targets over all rows.
         """
-        own = self.rows.basis[kept] * self.scales.group_sd
-        columns = np.hstack([self._u[kept], own, targets[kept]])
-        position, precision = self.rows.position[kept], 1 / self._diagonal[kept]
-        size = self._u.shape[1] + own.shape[1]
-        solved = (columns - self._smooth(position, precision, columns)[0]) * precision[:, None]
+        rows, precision = self.rows.take(kept), 1 / self._diagonal[kept]
+        own = self.scales.own_basis(rows)
+        columns, size = np.hstack([self._u[kept], own, targets[kept]]), self._u.shape[1] + own.shape[1]
+        solved = self._chains(rows.position, rows.chain_sd, precision).solve(columns, np.empty_like(columns))
         gram = columns[:, :size].T @ solved
         others = self._information - self._u[span].T @ self._solved[span]
         root = whitener(block_diag(others, np.eye(own.shape[1])) + gram[:, :size])
         evidence = gram[:, size:]
         evidence[: len(others)] += projected - self._solved[span].T @ targets[span]
-        return _Local(position, precision, columns, root, root.T @ (root @ evidence))
+        return _Local(rows.position, rows.chain_sd, precision, columns, root, root.T @ (root @ evidence))
 
     def _given(self, local: _Local, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Means (m, k) at rows of one group, the features that carry their variance, and the rest of it."""
         u, rest = self._features(rows)
-        features = np.hstack([u, rows.basis * self.scales.group_sd])
-        if not len(local.position):
-            return features @ local.coefficients, features, rest + self.scales.chain_sd**2
+        features = np.hstack([u, self.scales.own_basis(rows)])
+        if not local.position.size:
+            return features @ local.coefficients, features, rest + row_squares(rows.chain_sd)
         # The new rows join the chain as rows that are not observed.
         position = np.concatenate([rows.position, local.position])
-        order = np.argsort(position, kind="stable")
-        precision = np.concatenate([np.zeros(len(rows)), local.precision])[order]
-        means, left = self._smooth(
-            position[order], precision, local.columns[np.maximum(order - len(rows), 0)]
-        )
+        order, sd = np.lexsort(position.T[::-1]), np.concatenate([rows.chain_sd, local.chain_sd])
+        precision = np.concatenate([np.zeros(len(rows)), local.precision])
+        chains = self._chains(position[order], sd[order], precision[order])
+        means = chains.smooth(local.columns[np.maximum(order - len(rows), 0)])
         new = np.argsort(order)[: len(rows)]
         size = features.shape[1]
         features -= means[new, :size]
-        return features @ local.coefficients + means[new, size:], features, rest + left[new]
+        return features @ local.coefficients + means[new, size:], features, rest + chains.variance[new]
 
     def _by_group(self, rows: Rows, targets: np.ndarray) -> Iterator[tuple[np.ndarray, _Local]]:
         """Indices of chunks of rows that share a posterior, with that posterior."""
@@ -236,4 +218,4 @@ class _SparsePosterior(Posterior):
                 out = labels[span] == label
                 local = self._local(span, members[~out], targets, projected)
                 mean[members[out]], variance[members[out]] = self._normal(local, self.rows.take(members[out]))
-        return Normal(mean, variance + self.noise)
+        return Normal(mean, variance + self.rows.noise)

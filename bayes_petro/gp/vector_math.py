@@ -12,6 +12,8 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
+inlined = njit(fastmath=True, error_model="numpy", forceinline=True)
+
 _LN2 = math.log(2.0)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
@@ -41,7 +43,7 @@ def _as_bits(_: Any, value: Any) -> Any:
     )
 
 
-@njit(fastmath=True, error_model="numpy", forceinline=True)
+@inlined
 def decay(x: float) -> float:
     """exp(-x) for x >= 0. It stops falling at 1e-87, so that products never become slow subnormals."""
     x = -min(x, 200.0)
@@ -53,7 +55,7 @@ def decay(x: float) -> float:
     return series * _as_float((np.int64(np.int32(power)) + 1023) << 52)  # type: ignore[call-arg]
 
 
-@njit(fastmath=True, error_model="numpy", forceinline=True)
+@inlined
 def log(x: float) -> float:
     """The natural logarithm of a positive, normal x."""
     bits: int = _as_bits(x)  # type: ignore[call-arg]

@@ -1,32 +1,47 @@
 """The log posterior of the hyperparameters, which MAP and NUTS share."""
 
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bayes_petro.gp.covariance import Normal, leave_one_out
 from bayes_petro.gp.solver import Solver
+from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.hyperparameters import Hyperparameters
+from bayes_petro.model.hyperparameters import Hyperparameters, Points
 from bayes_petro.model.likelihood import Sites
 
 _REMEMBERED = 32
 
 
 class Likelihood(NamedTuple):
-    """The log marginal likelihood, its gradient in theta, and each plug given all others."""
+    """The log marginal likelihood, its gradient in theta, and each plug given all others, and as it is."""
 
     value: float
     gradient: np.ndarray
     cavity: Normal
+    latent: np.ndarray
 
 
+@dataclass
 class Density:
-    """It remembers its last evaluations: NUTS asks again for the point that it accepted."""
+    """It remembers its last evaluations: NUTS asks again for the point that it accepted.
 
-    def __init__(self, hyper: Hyperparameters, solver: Solver, sites: Sites) -> None:
-        self.hyper, self.solver, self.sites = hyper, solver, sites
-        self._seen: dict[bytes, Likelihood] = {}
+    Attributes:
+        y: (n,) the standardised target at the `points`.
+        measured: (n,) True where y counts as a value, and not as a limit or not at all.
+        power: to which the likelihood is raised.
+    """
+
+    hyper: Hyperparameters
+    solver: Solver
+    points: Points
+    y: np.ndarray
+    measured: np.ndarray
+    sites: Sites
+    power: float = 1.0
+    _seen: dict[bytes, Likelihood] = field(default_factory=dict, init=False)
 
     def likelihood(self, theta: np.ndarray) -> Likelihood:
         """The value is -inf where the covariance is numerically singular."""
@@ -38,17 +53,28 @@ class Density:
         return found
 
     def _evaluate(self, theta: np.ndarray) -> Likelihood:
-        y, extra = self.sites
-        impossible = Likelihood(-np.inf, np.zeros(len(theta)), Normal(y, extra))
+        impossible = Likelihood(-np.inf, np.zeros(len(theta)), Normal(self.y, np.ones(len(self.y))), self.y)
         if not np.all(np.abs(theta) < 25):
             return impossible
-        scales, noise = self.hyper.scales(theta), self.hyper.noise(theta, self.solver.rows)
-        try:
-            found = self.solver.evaluate(scales, y, noise + extra)
-        except np.linalg.LinAlgError:
+        with np.errstate(all="ignore"):  # far out, where the search or a trajectory is about to turn back
+            scales, rows, warp = self.hyper.at(theta, self.points)
+            latent, log_slope = warp.latent(self.y)
+            values = latent + self.sites.shift
+            try:
+                found = self.solver.evaluate(
+                    scales, replace(rows, noise=rows.noise + self.sites.extra), values
+                )
+            except np.linalg.LinAlgError:
+                return impossible
+            by_warp = warp.gradient(self.y, -found.weights, self.measured)
+            value, gradient = (
+                found.value + log_slope @ self.measured,
+                self.hyper.gradient(theta, rows, found, by_warp),
+            )
+        if not np.isfinite(value + gradient.sum()):
             return impossible
-        cavity = self.sites.cavity(leave_one_out(y, found.weights, found.precision))
-        return Likelihood(found.value, self.hyper.gradient(theta, found), cavity)
+        cavity = self.sites.cavity(leave_one_out(values, found.weights, found.precision))
+        return Likelihood(float(value), gradient, cavity, latent)
 
     def kept(self, theta: np.ndarray) -> dict[str, np.ndarray]:
         """What a sampler keeps with each draw."""
@@ -58,7 +84,7 @@ class Density:
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """The log posterior of theta, up to a constant, and its gradient."""
         found, (prior, by_prior) = self.likelihood(theta), self.hyper.log_prior(theta)
-        return found.value + float(prior.sum()), found.gradient + by_prior
+        return self.power * found.value + float(prior.sum()), self.power * found.gradient + by_prior
 
     def laplace_covariance(self, mode: np.ndarray) -> np.ndarray:
         """(size, size) inverse curvature at the mode, nowhere wider than the prior."""
@@ -69,6 +95,15 @@ class Density:
         return (vectors / np.maximum(values, 1.0)) @ vectors.T * np.outer(sd, sd)
 
 
+def design_density(
+    design: Design, inducing: np.ndarray, sites: Sites, rows: np.ndarray | slice = slice(None)
+) -> Density:
+    """Of all the design's plugs, or of some `rows`, to which the `sites` then belong."""
+    measured = ~(design.plugs.censored | design.set_aside)
+    data = design.rows.take(rows), design.y_below_ceiling[rows], measured[rows]
+    return Density(design.hyper, design.solver(inducing), *data, sites, design.power)
+
+
 def density_of(fitted: FittedGP) -> Density:
     """The log posterior that `fitted` maximised or sampled."""
-    return Density(fitted.design.hyper, fitted.design.solver(fitted.estimate.inducing), fitted.sites)
+    return design_density(fitted.design, fitted.estimate.inducing, fitted.sites)

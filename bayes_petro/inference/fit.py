@@ -10,7 +10,6 @@ import numpy as np
 
 from bayes_petro.inference.density import density_of
 from bayes_petro.inference.mode import find_mode
-from bayes_petro.model.calibration import calibrate
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -49,30 +48,29 @@ def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.s
 def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
     began = time.perf_counter()
     inducing = design.choose_inducing()
-    mode, density, problem = find_mode(
+    mode, density, streak_rate, problem = find_mode(
         design, inducing, sampling.starts, np.random.default_rng(sampling.seed)
     )
-    by_plug, log_posterior, sites = density.likelihood(mode).cavity, density(mode)[0], density.sites
+    (_, _, by_plug, latent), log_posterior, sites = density.likelihood(mode), density(mode)[0], density.sites
     del density  # with its work space
 
-    scales, noise = design.hyper.scales(mode), design.hyper.noise(mode, design.rows)
-    labels = inner_groups(design.plugs)
-    posterior = design.solver(inducing).condition(scales, sites.y, noise + sites.extra)
-    by_group = sites.cavity(posterior.leave_out(labels))
-    widening, shape = calibrate(design, by_group, noise)
+    (scales, rows, _), labels = design.hyper.at(mode, design.rows), inner_groups(design.plugs)
+    rows = replace(rows, noise=rows.noise + sites.extra)
+    by_group = sites.cavity(
+        design.solver(inducing).condition(scales, rows, latent + sites.shift).leave_out(labels)
+    )
     estimate = Estimate(
         mode=mode,
         theta=mode[None, None],
         inducing=inducing,
-        site_y=sites.y,
+        site_shift=sites.shift,
         site_extra=sites.extra,
         plug_mean=by_plug.mean[None, None],
         plug_variance=by_plug.variance[None, None],
         group_label=labels,
         group_mean=by_group.mean,
         group_variance=by_group.variance,
-        widening=widening,
-        shape=np.array(shape),
+        streak_rate=streak_rate,
         seconds=time.perf_counter() - began,
         problem=problem,
         stats={"lp": np.full((1, 1), log_posterior)},

@@ -4,14 +4,15 @@ Restarts run on a pilot of the plugs. The best is refined on more of them and la
 the curvature learnt so far, so few gradients are paid at full size.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
-from bayes_petro.inference.density import Density
+from bayes_petro.inference.density import Density, design_density
 from bayes_petro.model.design import Design
-from bayes_petro.model.likelihood import IGNORED, Sites, matching_sites, outlier_probability
+from bayes_petro.model.likelihood import IGNORED, USUAL_STREAK_RATE, Sites, Streaks, matching_sites
 
 _PILOT = 400
 _STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
@@ -58,34 +59,40 @@ def climb(density: Density, theta: np.ndarray, covariance: np.ndarray, tolerance
 class _Stage:
     """Some or all of the plugs, with their sites."""
 
-    def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray, aside: np.ndarray) -> None:
-        self.y, self.censored = design.y[index], design.plugs.censored[index]
-        self.wrong, self.aside = np.zeros(len(index)), 2 * IGNORED * aside[index]
+    def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray) -> None:
+        self.size, self.censored = len(index), design.plugs.censored[index]
+        self.in_streak, self.aside = np.zeros(len(index)), 2 * IGNORED * design.set_aside[index]
+        self.streaks = Streaks(USUAL_STREAK_RATE * design.spec.robust, design.spec.streak_sd**2)
         is_small_pilot = len(index) == _PILOT < len(design.y)
-        solver = design.solver(inducing[:0] if is_small_pilot else inducing, design.rows.take(index))
-        self.density = Density(design.hyper, solver, Sites(self.y, self.aside))
+        sites = Sites(np.zeros(len(index)), self.aside)
+        self.density = design_density(design, inducing[:0] if is_small_pilot else inducing, sites, index)
 
-    def update_sites(self, theta: np.ndarray, outliers: bool) -> bool:
+    def update_sites(self, theta: np.ndarray, streaks: bool) -> bool:
         """A few steps of expectation propagation at theta. False if the sites were right already."""
-        if not (outliers or self.censored.any()):
+        if not (streaks or self.censored.any()):
             return False
         for step in range(4 if self.censored.any() else 2):
-            old, cavity = self.density.sites, self.density.likelihood(theta).cavity
-            if outliers:
-                self.wrong = outlier_probability(cavity, self.y, self.censored, self.density.hyper.scatter)
-            new = matching_sites(cavity, self.y, self.censored, self.wrong)
+            old, (_, _, cavity, t) = self.density.sites, self.density.likelihood(theta)
+            if streaks:
+                self.in_streak = self.streaks.probability(
+                    cavity, t, self.censored, self.density.hyper.scatter
+                )
+                self.streaks = self.streaks.given(self.in_streak[self.aside == 0])
+            new = matching_sites(cavity, t, self.censored, self.in_streak, self.streaks.variance)
             # Each site's say, and its pull in standard deviations. Mixing these damps the update.
             old_say, say = (
                 cavity.variance / (cavity.variance + e) for e in (old.extra, new.extra + self.aside)
             )
-            old_pull, pull = old_say * (old.y - cavity.mean), say * (new.y - cavity.mean)
+            miss = t - cavity.mean
+            old_pull, pull = old_say * (miss + old.shift), say * (miss + new.shift)
             change = (pull - old_pull) ** 2 / cavity.variance + (say - old_say) ** 2
             if np.sqrt(change.mean()) < _SITE_TOLERANCE:
                 return step > 0
             say, pull = 0.8 * say + 0.2 * old_say, 0.8 * pull + 0.2 * old_pull
             extra = np.where(self.aside, self.aside, np.clip(cavity.variance * (1 / say - 1), 0.0, IGNORED))
-            sites = Sites(np.where(self.censored, cavity.mean + pull / say, self.y), extra)
-            self.density = Density(self.density.hyper, self.density.solver, sites)
+            self.density = replace(
+                self.density, sites=Sites(np.where(self.censored, pull / say - miss, 0.0), extra)
+            )
         return True
 
     def settle(self, peak: Peak, tolerance: float, rounds: int, robust: bool) -> tuple[Peak, bool]:
@@ -113,14 +120,14 @@ def _pilots(usable: np.ndarray, growth: int) -> list[np.ndarray]:
 
 def find_mode(
     design: Design, inducing: np.ndarray, starts: int, rng: np.random.Generator
-) -> tuple[np.ndarray, Density, str]:
-    """The mode (size,), the density with its final sites, and why the search did not converge, if so."""
+) -> tuple[np.ndarray, Density, float, str]:
+    """The mode (size,), the density with its final sites, the rate of streaks, and any problem."""
     hyper = design.hyper
-    aside = design.in_faulty_well
+    aside = design.set_aside
     indices = [*_pilots(np.flatnonzero(~aside), _GROWTH[design.solver_name]), np.arange(len(aside))]
-    stage = _Stage(design, inducing, indices[0], aside)
+    stage = _Stage(design, inducing, indices[0])
 
-    information = np.full(hyper.size, 0.02 * len(indices[0]))
+    information = np.full(hyper.size, 0.02 * design.power * len(indices[0]))
     information[hyper.free.get("noise_sd", slice(0))] *= 20
     guess = np.diag(1 / (information + hyper.prior_sd**-2))
     shocks = rng.standard_normal((starts, hyper.size)) * (np.arange(starts) > 0)[:, None]
@@ -129,9 +136,14 @@ def find_mode(
 
     for index in indices[1:]:
         # Pilots take every plug at its word. Rare rocks, such as coals, would pass for outliers in them.
-        peak, _ = stage.settle(peak, 10 * _tolerance(len(stage.y)), 1, robust=False)
+        peak, _ = stage.settle(peak, 10 * _tolerance(stage.size), 1, robust=False)
         # Some hyperparameters sharpen with every plug, and others hardly at all.
-        peak = peak._replace(covariance=peak.covariance * (len(stage.y) / len(index)) ** 0.7)
-        stage = _Stage(design, inducing, index, aside)
+        peak = peak._replace(covariance=peak.covariance * (stage.size / len(index)) ** 0.7)
+        stage = _Stage(design, inducing, index)
     peak, settled = stage.settle(peak, _tolerance(len(aside)), _SITE_ROUNDS, design.spec.robust)
-    return peak.theta, stage.density, "" if settled else "the search for the mode did not settle"
+    return (
+        peak.theta,
+        stage.density,
+        stage.streaks.rate,
+        "" if settled else "the search for the mode did not settle",
+    )

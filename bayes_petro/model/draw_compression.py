@@ -10,6 +10,7 @@ import numpy as np
 
 from bayes_petro.gp.covariance import Rows
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.hyperparameters import Points
 
 PREDICTION_DRAWS = 64
 _PROBED_PLUGS = 96
@@ -50,17 +51,24 @@ def blend_of(fitted: FittedGP, draws: int | None = None) -> Blend:
     if draws or len(thetas) == 1:
         every = Skeleton(list(range(len(thetas))), np.eye(len(thetas)))
         return Blend(thetas, weights, every, every)
-    probes = _probes(fitted)
-    mean, variance = np.empty((2, len(thetas), len(probes)))
+    probes, beds = fitted.find_beds(_probes(fitted))
+    mean, variance, own = np.empty((3, len(thetas), len(probes)))
     for index, theta in enumerate(thetas):
-        mean[index], latent = fitted.posterior(theta).predict(probes)
-        variance[index] = latent + fitted.design.hyper.noise(theta, probes)
-    usual = weights @ variance
-    most_usual = int(np.linalg.norm(variance / usual - 1, axis=1).argmin())
-    of_variance = _skeleton(variance / usual, _VARIANCE_TOLERANCE, [most_usual])
+        rows = fitted.rows_at(theta, probes, beds)
+        mean[index], latent = fitted.posterior(theta).predict(rows)
+        variance[index], own[index] = latent + rows.noise, own_variance(rows)
+    # The rock's own variance is known for every draw, so only the rest is blended.
+    excess = np.log(variance / own)
+    most_usual = int(np.linalg.norm(excess - weights @ excess, axis=1).argmin())
+    of_variance = _skeleton(excess, _VARIANCE_TOLERANCE, [most_usual])
     # A draw's exact variance brings its exact mean with it.
-    of_mean = _skeleton(mean / np.sqrt(usual), _MEAN_TOLERANCE, of_variance.exact)
+    of_mean = _skeleton(mean / np.sqrt(weights @ variance), _MEAN_TOLERANCE, of_variance.exact)
     return Blend(thetas, weights, of_mean, of_variance)
+
+
+def own_variance(rows: Rows) -> np.ndarray:
+    """(n,) of the noise and the residuals along depth."""
+    return rows.noise + (rows.chain_sd**2).sum(axis=1)
 
 
 def _balanced(thetas: np.ndarray, centre: np.ndarray) -> np.ndarray:
@@ -72,16 +80,24 @@ def _balanced(thetas: np.ndarray, centre: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def _probes(fitted: FittedGP) -> Rows:
+def _probes(fitted: FittedGP) -> Points:
     """Training plugs as cored; then unseen logs, out to and past the training range, as cored and as new."""
     design, rng = fitted.design, np.random.default_rng(0)
-    cored = design.new_rows(design.plugs.take(thinned(np.arange(len(design.y)), _PROBED_PLUGS)))
-    probes = cored
+    picked = np.resize(thinned(np.arange(len(design.y)), _PROBED_PLUGS), _PROBED_PLUGS)
+    features, cored = (
+        design.scaling.features(design.spec, design.plugs.take(picked)),
+        design.rows.take(picked),
+    )
+    depth, probes = np.nan_to_num(design.plugs.depth[picked]), cored
     for groups in (cored.group, cored.group + len(design.wells)):
-        for _ in range(-(-_PROBED_PLUGS // len(cored))):
-            x = cored.x + rng.normal(size=cored.x.shape) * rng.uniform(0, 1.2, (len(cored), 1))
-            position = cored.position + 5 * rng.standard_cauchy(len(cored))
-            probes = probes.join(Rows(x, design.hyper.new_basis(x), groups, position))
+        x = features.x + rng.normal(size=features.x.shape) * rng.uniform(0, 1.2, (len(cored), 1))
+        # Every fourth probe is in a zone, or under a label, that no plug has.
+        category = {
+            label: np.where(np.arange(len(cored)) % 4, codes, len(design.scaling.categories[label]))
+            for label, codes in features.category.items()
+        }
+        position = depth + 5 * rng.standard_cauchy(len(cored))
+        probes = probes.join(design.hyper.points(features._replace(x=x, category=category), groups, position))
     return probes
 
 

@@ -50,7 +50,7 @@ def _left_out_error(grams: dict[str, np.ndarray], total: np.ndarray) -> float:
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
-    return tame(Standardiser.fit(values, robust=True).forward(values))
+    return tame(Standardiser.fit(values, robust=True).forward(values), ModelSpec.linear_range)
 
 
 def find_faulty_wells(plugs: Plugs, values: np.ndarray) -> list[FaultyWell]:

@@ -9,6 +9,8 @@ from bayes_petro.model.fitted import FittedGP
 from bayes_petro.targets import Target
 from bayes_petro.wells.well import GUESSED_UNIT, Note
 
+REFITTED = "refitted"  # the kind of note which says that a model is the refit of an earlier file
+
 
 @dataclass(frozen=True)
 class FieldModel:
@@ -18,11 +20,13 @@ class FieldModel:
         fits: for each target, a fit for each kernel that was kept. The first is the one that predicts.
         coupling: ties the joint draws of porosity and permeability; 0 with one target.
         record: settings, seed, versions, input checksums, and each core's basis under "basis".
+        first_version: the whole `xarray.DataTree` of the version 1 file that it was refitted from, if any.
     """
 
     fits: dict[str, tuple[FittedGP, ...]]
     coupling: float
     record: dict[str, Any]
+    first_version: Any = None
 
     @property
     def chosen(self) -> dict[str, FittedGP]:

@@ -7,29 +7,30 @@ from typing import Any, Self
 import numpy as np
 
 from bayes_petro.gp.covariance import Normal
+from bayes_petro.gp.mixture import Mixture
 from bayes_petro.gp.solver import Posterior
-from bayes_petro.model.calibration import Shape, widened
+from bayes_petro.gp.warp import Warp
+from bayes_petro.model.beds import Beds, beds_of_plugs, find_beds, in_beds, with_bed_chain
 from bayes_petro.model.design import Design
-from bayes_petro.model.faulty_wells import FaultyWell
-from bayes_petro.model.likelihood import IGNORED, Sites, log_predictive, outlier_probability
+from bayes_petro.model.hyperparameters import Points
+from bayes_petro.model.likelihood import Sites, Streaks
 from bayes_petro.model.spec import Method
 from bayes_petro.targets import Target
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Everything that inference found, as plain arrays on the standardised scale.
+    """Everything that inference found, as plain arrays on the latent scale.
 
     Attributes:
         mode: (size,) log hyperparameters at the posterior's mode.
         theta: (chains, draws, size) their draws; (1, 1, size) for MAP.
         inducing: (m, d) inducing points; none for the exact solver.
-        site_y, site_extra: (n,) the plugs as Gaussian pseudo-observations, found at the mode.
+        site_shift, site_extra: (n,) the plugs as Gaussian pseudo-observations, found at the mode.
+        streak_rate: the share of thin beds that are streaks, found at the mode.
         plug_mean, plug_variance: (chains, draws, n) each plug given all others.
         group_label: (n,) the well or depth block with which each plug is left out.
         group_mean, group_variance: (n,) each plug given all other wells or blocks, at the mode.
-        widening: the factor on the sd of a new well's prediction, its noise apart.
-        shape: (3,) the skew and upper tail of log permeability; see `Shape`.
         problem: why the fit did not converge; empty if it did.
         stats: (chains, draws) sampler statistics under ArviZ's names; for MAP only `lp`.
     """
@@ -37,21 +38,20 @@ class Estimate:
     mode: np.ndarray
     theta: np.ndarray
     inducing: np.ndarray
-    site_y: np.ndarray
+    site_shift: np.ndarray
     site_extra: np.ndarray
+    streak_rate: float
     plug_mean: np.ndarray
     plug_variance: np.ndarray
     group_label: np.ndarray
     group_mean: np.ndarray
     group_variance: np.ndarray
-    widening: float
-    shape: np.ndarray
     seconds: float
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
 
     def without_plug_draws(self) -> Self:
-        """Small enough to send with a job: without each draw's left-out plugs, which only LOO reads."""
+        """A light copy, for all but the diagnostics: it has the left-out plugs of one draw alone."""
         mean, variance = (values[:1, :1].copy() for values in (self.plug_mean, self.plug_variance))
         return replace(self, plug_mean=mean, plug_variance=variance)
 
@@ -90,65 +90,92 @@ class FittedGP:
 
     @property
     def sites(self) -> Sites:
-        return Sites(self.estimate.site_y, self.estimate.site_extra)
+        return Sites(self.estimate.site_shift, self.estimate.site_extra)
+
+    @property
+    def streaks(self) -> Streaks:
+        return Streaks(self.estimate.streak_rate, self.design.spec.streak_sd**2)
+
+    @property
+    def set_aside(self) -> np.ndarray:
+        return self.design.set_aside
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What goes to a worker: no cached matrices."""
+        return {"design": self.design, "estimate": self.estimate}
 
     def posterior(self, theta: np.ndarray) -> Posterior:
-        """The process given the plugs at one draw."""
+        """The latent process given the plugs at one draw. It predicts at `rows_at` that draw."""
         return self._at_mode if np.array_equal(theta, self.estimate.mode) else self._condition(theta)
 
     @cached_property
     def _at_mode(self) -> Posterior:
         return self._condition(self.estimate.mode)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """What goes to a worker: no cached matrices."""
-        return {"design": self.design, "estimate": self.estimate}
-
     def _condition(self, theta: np.ndarray) -> Posterior:
-        hyper, solver = self.design.hyper, self.design.solver(self.estimate.inducing)
-        noise = hyper.noise(theta, solver.rows) + self.sites.extra
-        return solver.condition(hyper.scales(theta), self.sites.y, noise)
-
-    def measured(self, centre: np.ndarray, deviation: np.ndarray | float = 0.0) -> np.ndarray:
-        """From the GP's standardised mean and a deviation from it, to what a plug could measure."""
-        shaped = Shape(*self.estimate.shape)(centre, deviation)
-        return self.design.scale.possible(self.design.target_scaler.back(shaped))
-
-    def left_out(self, *, by_group: bool = False) -> Normal:
-        """Each training plug, on the target's scale, given all other plugs (chains, draws, n).
-
-        With `by_group`, given all other wells or depth blocks (1, 1, n).
-        """
-        mean, variance = self._cavity(by_group)
-        scaler = self.design.target_scaler
-        return Normal(scaler.back(mean), variance * scaler.spread**2)
-
-    def log_likelihood(self, *, by_group: bool = False) -> np.ndarray:
-        """Log densities of the plugs under `left_out`, on the target's scale."""
-        design, censored = self.design, self.design.plugs.censored
-        density = log_predictive(self._cavity(by_group), design.y, censored, robust=design.spec.robust)
-        return density - np.where(censored, 0.0, np.log(design.target_scaler.spread))
-
-    def _cavity(self, by_group: bool) -> Normal:
-        found = self.estimate
-        if by_group:
-            left_out = Normal(found.group_mean[None, None], found.group_variance[None, None])
-            return widened(left_out, self.design.hyper.noise(found.mode, self.design.rows), found.widening)
-        return Normal(found.plug_mean.astype(float), found.plug_variance.astype(float))
+        design = self.design
+        scales, _, warp = design.hyper.at(theta, design.rows)
+        rows = self.rows_at(theta, design.rows, beds_of_plugs(len(design.rows)))
+        rows = replace(rows, noise=rows.noise + self.sites.extra - self._streak_variance)
+        values = warp.latent(design.y_below_ceiling)[0] + self.sites.shift
+        return design.solver(self.estimate.inducing).condition(with_bed_chain(scales), rows, values)
 
     @cached_property
-    def set_aside(self) -> np.ndarray:
-        """(n,) True for the plugs of faulty wells, which have no say in the fit."""
-        return self.estimate.site_extra > IGNORED
+    def _streak_variance(self) -> np.ndarray:
+        """(n,) the part of each site's extra variance that is in the rock."""
+        return np.where(self.design.plugs.censored | self.set_aside, 0.0, self.sites.extra)
 
-    @property
-    def faulty_wells(self) -> list[FaultyWell]:
-        return self.design.faults
+    def find_beds(self, points: Points) -> tuple[Points, Beds]:
+        return find_beds(self.design.rows, points, self.design.spec.bed_thickness)
+
+    def rows_at(self, theta: np.ndarray, points: Points, beds: Beds) -> Points:
+        """The points with the noise and the residuals of one draw, in their `beds`."""
+        rows = self.design.hyper.at(theta, points).rows
+        return in_beds(rows, beds, self.design.spec.bed_share, self._streak_variance)
+
+    def warp(self, theta: np.ndarray) -> Warp:
+        return self.design.hyper.at(theta, self.design.rows.take(slice(0))).warp
+
+    def on_scale(self, standardised: np.ndarray) -> np.ndarray:
+        """On the target's scale, and within what a plug could measure."""
+        return self.design.scale.possible(self.design.scaling.target.back(standardised))
+
+    def left_out(self, *, by_group: bool = False) -> Mixture:
+        """Each training plug, standardised, given all other plugs, with a component for each draw.
+
+        With `by_group`, given all other wells or depth blocks, at the mode.
+        """
+        found, size = self.estimate, len(self.design.y)
+        moments = (
+            (found.group_mean, found.group_variance) if by_group else (found.plug_mean, found.plug_variance)
+        )
+        mean, variance = (values.reshape(-1, size).astype(float) for values in moments)
+        warps = np.array([self.warp(found.mode)]) if by_group else self._warps
+        return Mixture(mean, variance, warps, np.full(len(mean), 1 / len(mean)), *self.streaks)
+
+    @cached_property
+    def _warps(self) -> np.ndarray:
+        return np.array([self.warp(theta) for theta in self.draws])
+
+    def log_likelihood(self, *, by_group: bool = False) -> np.ndarray:
+        """(chains, draws, n) log densities of the plugs under `left_out`, on the target's scale."""
+        design, censored = self.design, self.design.plugs.censored
+        density = self.left_out(by_group=by_group).log_density(design.y_below_ceiling, censored)
+        density -= np.where(censored, 0.0, np.log(design.scaling.target.spread))
+        return density.reshape(1 if by_group else len(self.estimate.theta), -1, len(censored))
+
+    @cached_property
+    def streak_probability(self) -> np.ndarray:
+        """(n,) that each plug is a streak, a fracture or a mistake; 0 in a well that was set aside."""
+        design, found = self.design, self.estimate
+        cavity = Normal(found.plug_mean.mean(axis=(0, 1)), found.plug_variance.mean(axis=(0, 1)))
+        latent = self.warp(found.mode).latent(design.y_below_ceiling)[0]
+        return (
+            self.streaks.probability(cavity, latent, design.plugs.censored, design.hyper.scatter)
+            * ~self.set_aside
+        )
 
     @property
     def outliers(self) -> np.ndarray:
-        """(n,) True for plugs that are more likely fractures or mistakes than not, and were weighted so."""
-        design = self.design
-        cavity = Normal(*(values.mean(axis=(0, 1)) for values in self._cavity(by_group=False)))
-        likely = outlier_probability(cavity, design.y, design.plugs.censored, design.hyper.scatter) > 0.5
-        return likely & ~self.set_aside & self.design.spec.robust
+        """(n,) True for plugs that are more likely streaks, fractures or mistakes than not."""
+        return self.streak_probability > 0.5

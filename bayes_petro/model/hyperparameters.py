@@ -1,51 +1,109 @@
 """The vector that MAP and NUTS move: the logarithms of the hyperparameters that are free."""
 
-import math
-from collections import defaultdict
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from bayes_petro.gp.covariance import Evaluation, Rows, Scales
+from bayes_petro.gp.warp import Warp
+from bayes_petro.model.features import Features, Scaling
 from bayes_petro.model.spec import ModelSpec
-from bayes_petro.model.terms import TERMS, Values
+from bayes_petro.model.terms import TERMS, Term, Values
 
 _JITTER = 1e-6
 
 
+@dataclass(frozen=True)
+class Points(Rows):
+    """Rows with the (n, r) features of the `rock`, on which their `noise` and `chain_sd` depend."""
+
+    rock: np.ndarray
+
+
+class Setting(NamedTuple):
+    """What one theta comes to at some points."""
+
+    scales: Scales
+    rows: Points
+    warp: Warp
+
+
+class _Columns(NamedTuple):
+    """One term's columns among the kernel's inputs, the basis, the rock's features and the chains."""
+
+    inputs: slice
+    basis: slice
+    rock: slice
+    chains: slice
+
+
 class Hyperparameters:
-    """The model's terms together: from theta (size,) to the solver's scales, and from its gradient back.
+    """The model's terms together: from theta (size,) to what the solver takes, and from its gradient back.
 
     Attributes:
-        basis: (n, p) the terms' features at the training rows.
+        elements: the names of each hyperparameter's elements; none for a single number.
+        priors: those in force: the specification's, or else the terms' defaults.
+        free: where each that is not fixed stands in theta.
     """
 
-    def __init__(self, spec: ModelSpec, rows: Rows, *, has_depth: bool, scatter: float = 1.0) -> None:
-        every = (kind(spec, rows, along_depth=spec.well_terms and has_depth) for kind in TERMS)
-        self.terms, self.scatter = [term for term in every if term.sizes is not None], scatter
-        self.shapes = {name: shape for term in self.terms for name, shape in (term.sizes or {}).items()}
-        self.fixed = {name: median for name, (median, factor) in spec.priors.items() if factor == 1}
-        self.fixed = {name: median for name, median in self.fixed.items() if name in self.shapes}
+    def __init__(
+        self, spec: ModelSpec, scaling: Scaling, logs: tuple[str, ...], sample: Features, *, has_depth: bool
+    ) -> None:
+        every = (
+            kind(spec, scaling, logs, sample, has_depth) for kind in TERMS if kind.name not in spec.without
+        )
+        self.scatter, self.terms = scaling.scatter, dict[Term, _Columns]()
+        ends = np.zeros(4, dtype=int)
+        for term in (term for term in every if term.applies()):
+            widths = [part(sample).shape[1] for part in (term.inputs, term.basis, term.rock)]
+            starts, ends = ends, ends + np.r_[widths, term.chains]
+            self.terms[term] = _Columns(*map(slice, starts, ends))
+        self.chains = int(ends[3])
+
+        self.elements = {name: each for term in self.terms for name, each in term.hyperparameters().items()}
+        defaults = {name: prior for term in self.terms for name, prior in term.default_priors().items()}
+        self.priors = {name: spec.priors.get(name, defaults[name]) for name in self.elements}
+        self.fixed: Values = {}
         self.free: dict[str, slice] = {}
         priors: list[tuple[float, float]] = []
-        for name, shape in self.shapes.items():
-            if name not in self.fixed:
-                self.free[name] = slice(len(priors), len(priors) + math.prod(shape))
-                priors += [spec.priors[name]] * math.prod(shape)
+        for name, elements in self.elements.items():
+            (median, factor), size = self.priors[name], len(elements) or 1
+            if factor == 1:
+                self.fixed[name] = np.full(size, median) if elements else median
+            else:
+                self.free[name] = slice(len(priors), len(priors) + size)
+                priors += [(median, factor)] * size
         self.prior_mean, self.prior_sd = np.log(np.reshape(priors, (-1, 2))).T
         self.size = len(priors)
-        parts = [term.basis(rows.x, training=True) for term in self.terms]
-        self.basis = np.hstack(parts)
-        self._columns = [slice(*ends) for ends in pairwise(np.cumsum([0, *(p.shape[1] for p in parts)]))]
 
-    def new_basis(self, x: np.ndarray) -> np.ndarray:
-        """(n, p) the terms' features at standardised logs x (n, d) to predict."""
-        return np.hstack([term.basis(x, training=False) for term in self.terms])
+    @property
+    def names(self) -> list[str]:
+        """In the order of theta, as ArviZ labels them."""
+        return [
+            label for name in self.free for label in [f"{name}[{e}]" for e in self.elements[name]] or [name]
+        ]
+
+    @property
+    def dimensions(self) -> dict[str, str]:
+        """For xarray and PyMC, the name of the axis of each free hyperparameter that has elements."""
+        return {
+            name: "log" if name == "length" else f"{name}_of" for name in self.free if self.elements[name]
+        }
+
+    def points(self, features: Features, group: np.ndarray, position: np.ndarray) -> Points:
+        """Points whose `noise` and `chain_sd` await a theta. `group` and `position` are (n,)."""
+        x, basis, rock = (
+            np.hstack([getattr(term, part)(features) for term in self.terms])
+            for part in ("inputs", "basis", "rock")
+        )
+        along = np.repeat(position[:, None], self.chains, axis=1)
+        return Points(x, basis, group, along, np.zeros_like(along), np.zeros(len(x)), rock)
 
     def split(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Values (..., size) by the name of their hyperparameter."""
         return {
-            name: values[..., span if self.shapes[name] else span.start] for name, span in self.free.items()
+            name: values[..., span if self.elements[name] else span.start] for name, span in self.free.items()
         }
 
     def _values(self, theta: np.ndarray) -> Values:
@@ -53,34 +111,54 @@ class Hyperparameters:
         in_scatter = (name for term in self.terms for name in term.in_scatter if name in value)
         return value | {name: self.scatter * value[name] for name in in_scatter}
 
-    def scales(self, theta: np.ndarray) -> Scales:
-        value, width = self._values(theta), self.basis.shape[1]
-        linear: Values = {"trend_sd": np.zeros(width), "group_sd": np.zeros(width)}
-        rest: Values = {"chain_sd": 0.0, "chain_length": 1.0}
-        for term, columns in zip(self.terms, self._columns, strict=True):
-            for name, scale in term.scales(value).items():
-                if name in linear:
-                    linear[name][columns] = scale
-                elif name != "noise":
-                    rest[name] = scale if np.ndim(scale) else float(scale)
-        return Scales(**linear, **rest)
+    def at(self, theta: np.ndarray, points: Points) -> Setting:
+        value, own = self._values(theta), 0
+        lengths, trend_sd, group_sd = (np.zeros(v.shape[1]) for v in (points.x, points.basis, points.basis))
+        chain_sd, chain_length = np.empty((len(points), self.chains)), np.empty(self.chains)
+        rest: Values = {"noise": _JITTER, "warp": ()}
+        for term, columns in self.terms.items():
+            scales = term.scales(value, points.rock[:, columns.rock])
+            own = columns.basis.stop if "group_sd" in scales else own
+            lengths[columns.inputs] = scales.pop("lengths", 1.0)
+            trend_sd[columns.basis] = scales.pop("trend_sd", 0.0)
+            group_sd[columns.basis] = scales.pop("group_sd", 0.0)
+            chain_sd[:, columns.chains] = scales.pop("chain_sd", 0.0)
+            chain_length[columns.chains] = scales.pop("chain_length", 1.0)
+            rest |= scales | {"noise": rest["noise"] + scales.get("noise", 0.0)}
+        return Setting(
+            Scales(
+                float(rest["amplitude"]),
+                lengths,
+                float(rest["shape"]),
+                trend_sd,
+                group_sd[:own],
+                chain_length,
+            ),
+            replace(points, chain_sd=chain_sd, noise=rest["noise"]),
+            Warp(*map(float, rest["warp"])),
+        )
 
-    def noise(self, theta: np.ndarray, rows: Rows) -> np.ndarray:
-        """(n,) the variance of a plug's own scatter at each row."""
-        value = self._values(theta)
-        return sum((term.scales(value).get("noise", 0.0) for term in self.terms), np.full(len(rows), _JITTER))
-
-    def gradient(self, theta: np.ndarray, evaluation: Evaluation) -> np.ndarray:
-        """(size,) gradient of the log likelihood in theta."""
-        value, by_scales = self._values(theta), evaluation.gradient._asdict()
-        found: Values = defaultdict(float)
-        for term, columns in zip(self.terms, self._columns, strict=True):
-            by = by_scales | {name: by_scales[name][columns] for name in ("trend_sd", "group_sd")}
-            by["noise"] = evaluation.noise_gradient * term.scales(value).get("noise", 0.0)
-            for name, part in term.gradient(value, by).items():
-                # One number may set several scales.
-                found[name] += part if self.shapes.get(name) else np.sum(part)
-        return np.hstack([found[name] for name in self.free])
+    def gradient(
+        self, theta: np.ndarray, points: Points, found: Evaluation, by_warp: np.ndarray
+    ) -> np.ndarray:
+        """(size,) gradient of the log likelihood in theta. `by_warp` is that in the fields of the Warp."""
+        value, by_scales, gradient = self._values(theta), found.gradient, np.zeros(self.size)
+        for term, columns in self.terms.items():
+            rock = points.rock[:, columns.rock]
+            by = by_scales._asdict() | {
+                "lengths": by_scales.lengths[columns.inputs],
+                "trend_sd": by_scales.trend_sd[columns.basis],
+                "group_sd": by_scales.group_sd[columns.basis],
+                "chain_sd": found.chain_sd_gradient[:, columns.chains],
+                "chain_length": by_scales.chain_length[columns.chains],
+                "warp": by_warp,
+            }
+            if "noise" in (scales := term.scales(value, rock)):
+                by["noise"] = found.noise_gradient * scales["noise"]
+            for name, part in term.gradient(value, rock, by).items():
+                if name in self.free:  # one number may set several scales
+                    gradient[self.free[name]] += part if self.elements[name] else np.sum(part)
+        return gradient
 
     def log_prior(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The normal log density of each element of theta (..., size), and its derivative."""

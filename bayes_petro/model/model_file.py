@@ -1,12 +1,13 @@
 """The model file: ArviZ's groups and the estimate of each fit, with the settings as JSON."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -15,22 +16,38 @@ from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
 from bayes_petro.model.container import Container
 from bayes_petro.model.design import Design
+from bayes_petro.model.faulty_wells import FaultyWell
+from bayes_petro.model.features import Scaling
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import Estimate, FittedGP
-from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.spec import Method, ModelSpec
+from bayes_petro.model.transforms import Standardiser
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 
-_CONTAINER = Container("bayes-petro model", 1, "model of core properties", "fit")
+_CONTAINER = Container("bayes-petro model", 2, "model of core properties", "fit")
 _ESTIMATE_DIMS = {
     "mode": ("parameter",),
     "theta": (*DRAWS, "parameter"),
-    "shape": ("shape_parameter",),
-    "inducing": ("point", "log"),
+    "inducing": ("point", "input"),
     "plug_mean": (*DRAWS, "plug"),
     "plug_variance": (*DRAWS, "plug"),
-} | dict.fromkeys(("site_y", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
-_ESTIMATE_SCALARS = ("widening", "seconds", "problem")
+} | dict.fromkeys(("site_shift", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
+_ESTIMATE_SCALARS = ("streak_rate", "seconds", "problem")
+_PLUG_COLUMNS = ("depth", "logs", "value", "censored")
+_FIRST_VERSION = "version1"  # the group that keeps the file which a model was refitted from
+_FIRST_ESTIMATE = (
+    *("mode", "theta", "shape", "inducing", "plug_mean", "plug_variance"),
+    *("site_y", "site_extra", "group_label", "group_mean", "group_variance"),
+)
+
+
+class FirstVersion(NamedTuple):
+    """A version 1 file: each fit's stored specification, plugs and method; and the whole tree."""
+
+    fits: list[tuple[dict[str, Any], Plugs, Method]]
+    record: dict[str, Any]
+    tree: xr.DataTree
 
 
 def model_output(path: Path, inputs: Iterable[Path], force: bool) -> Outputs:
@@ -61,56 +78,109 @@ def _write(model: FieldModel, path: Path) -> None:
             {
                 "prefix": prefix,
                 "target": plugs.target.name,
-                "spec": asdict(fitted.design.spec),
+                # Every prior is spelt out, so that the model does not depend on a later release's defaults.
+                "spec": asdict(fitted.design.spec) | {"priors": fitted.design.hyper.priors},
+                "scaling": asdict(fitted.design.scaling),
+                "faults": fitted.design.faults,
+                "labels": list(plugs.labels),
                 "stats": list(found.stats),
                 "scalars": {name: getattr(found, name) for name in _ESTIMATE_SCALARS},
             }
         )
     contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}
-    settings = json.dumps(contents | {"record": model.record})
-    groups["/"] = xr.Dataset(attrs={"settings": settings, "checksum": _checksum(settings, fits)})
+    settings = json.dumps(contents | {"record": model.record}, default=lambda array: array.tolist())
+    groups["/"] = xr.Dataset(
+        attrs={"settings": settings, "checksum": _checksum(settings, map(_contents, fits))}
+    )
+    if model.first_version is not None:
+        groups |= {f"{_FIRST_VERSION}{path}": group for path, group in model.first_version.to_dict().items()}
     with _CONTAINER.writing(path) as memory:
         xr.DataTree.from_dict(groups).to_netcdf(memory, engine="h5netcdf")
 
 
-def load_model(path: Path | str) -> FieldModel:
-    """Read a file that `fit` wrote, with this or any earlier release."""
-    with _CONTAINER.reading(Path(path), partial(xr.open_datatree, engine="h5netcdf")) as tree:
+def read_model(path: Path) -> FieldModel | FirstVersion:
+    with _CONTAINER.reading(path, partial(xr.open_datatree, engine="h5netcdf")) as tree:
         settings = json.loads(tree.attrs["settings"])
+        if tree.attrs["format_version"] == 1:
+            return _read_first_version(tree, settings)
         every = [_read_fit(tree, entry, settings) for entry in settings["fits"]]
-        if _checksum(tree.attrs["settings"], every) != tree.attrs["checksum"]:
-            raise ValueError("it does not match its checksum")
+        _verify(tree, map(_contents, every))
+        first = tree.children[_FIRST_VERSION].copy().load() if _FIRST_VERSION in tree.children else None
     fits: dict[str, tuple[FittedGP, ...]] = {}
     for fitted in every:
         name = fitted.target.name
         fits[name] = (*fits.get(name, ()), fitted)
-    return FieldModel(fits, settings["coupling"], settings["record"])
+    return FieldModel(fits, settings["coupling"], settings["record"], first)
+
+
+def _read(tree: xr.DataTree, entry: dict[str, Any], group: str, names: Iterable[str]) -> dict[str, Any]:
+    return {name: tree[f"{entry['prefix']}{group}/{name}"].to_numpy() for name in names}
+
+
+def _read_plugs(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> Plugs:
+    columns = _read(tree, entry, "constant_data", ["well", *_PLUG_COLUMNS])
+    columns["well"] = columns["well"].astype(str)
+    inputs, units = tuple(settings["inputs"]), tuple(settings["units"])
+    return Plugs(**columns, inputs=inputs, units=units, target=TARGETS[entry["target"]])
 
 
 def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> FittedGP:
-    def read(group: str, *names: str) -> dict[str, Any]:
-        return {name: tree[f"{entry['prefix']}{group}/{name}"].to_numpy() for name in names}
-
-    columns = read("constant_data", "well", "depth", "logs", "value", "censored")
-    columns["well"] = columns["well"].astype(str)
-    plugs = Plugs(
-        **columns,
-        inputs=tuple(settings["inputs"]),
-        units=tuple(settings["units"]),
-        target=TARGETS[entry["target"]],
+    read = partial(_read, tree, entry)
+    columns = read("constant_data", [f"label_{number}" for number in range(len(entry["labels"]))])
+    labels = {
+        name: values.astype(str) for name, values in zip(entry["labels"], columns.values(), strict=True)
+    }
+    plugs = replace(
+        _read_plugs(tree, entry, settings),
+        labels=labels,
+        **read("constant_data", ["smoothed", "place", "core_depth"]),
     )
-    stats = read("sample_stats", *entry["stats"])
-    estimate = Estimate(**read("estimate", *_ESTIMATE_DIMS), **entry["scalars"], stats=stats)
-    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs), estimate)
+    estimate = Estimate(
+        **read("estimate", _ESTIMATE_DIMS), **entry["scalars"], stats=read("sample_stats", entry["stats"])
+    )
+    faults = [FaultyWell(*fault) for fault in entry["faults"]]
+    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, faults, _scaling(entry["scaling"])), estimate)
 
 
-def _checksum(settings: str, fits: list[FittedGP]) -> str:
-    """Over everything that a prediction depends on. HDF5 itself reads a flipped bit without complaint."""
+def _scaling(stored: dict[str, Any]) -> Scaling:
+    parts: dict[str, Any] = {name: np.array(v) if isinstance(v, list) else v for name, v in stored.items()}
+    for name in ("logs", "target"):
+        parts[name] = Standardiser(**{field: np.array(values) for field, values in stored[name].items()})
+    parts["categories"] = {name: tuple(each) for name, each in stored["categories"].items()}
+    return Scaling(**parts)
+
+
+def _read_first_version(tree: xr.DataTree, settings: dict[str, Any]) -> FirstVersion:
+    fits, contents = list[tuple[dict[str, Any], Plugs, Method]](), []
+    for entry in settings["fits"]:
+        plugs, estimate = (
+            _read_plugs(tree, entry, settings),
+            _read(tree, entry, "estimate", _FIRST_ESTIMATE),
+        )
+        contents.append([plugs.well, *(getattr(plugs, name) for name in _PLUG_COLUMNS), *estimate.values()])
+        fits.append((entry["spec"], plugs, "nuts" if estimate["theta"].shape[1] > 1 else "map"))
+    _verify(tree, contents)
+    return FirstVersion(fits, settings["record"], tree.load().copy())
+
+
+def _contents(fitted: FittedGP) -> list[np.ndarray]:
+    """Every array that a prediction depends on."""
+    plugs = fitted.design.plugs
+    columns = (getattr(plugs, name) for name in ("well", *_PLUG_COLUMNS, "smoothed", "place"))
+    return [*columns, *plugs.labels.values(), *(getattr(fitted.estimate, name) for name in _ESTIMATE_DIMS)]
+
+
+def _verify(tree: xr.DataTree, contents: Iterable[list[np.ndarray]]) -> None:
+    """HDF5 itself reads a flipped bit without complaint."""
+    if _checksum(tree.attrs["settings"], contents) != tree.attrs["checksum"]:
+        raise ValueError("it does not match its checksum")
+
+
+def _checksum(settings: str, contents: Iterable[list[np.ndarray]]) -> str:
     digest = hashlib.sha256(settings.encode())
-    for fitted in fits:
-        plugs = fitted.design.plugs
-        digest.update(json.dumps(plugs.well.tolist()).encode())
-        estimate = [getattr(fitted.estimate, name) for name in _ESTIMATE_DIMS]
-        for values in (plugs.depth, plugs.logs, plugs.value, plugs.censored, *estimate):
+    for values in itertools.chain.from_iterable(contents):
+        if values.dtype.kind in "OUT":
+            digest.update(json.dumps(values.tolist()).encode())
+        else:
             digest.update(np.ascontiguousarray(values, dtype="<f8").tobytes())
     return digest.hexdigest()

@@ -1,69 +1,29 @@
 """What a plug at each depth would measure, noise included, over the whole posterior."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from bayes_petro.gp.covariance import Normal, Rows
-from bayes_petro.gp.mixture import mixture_moments, mixture_quantiles
-from bayes_petro.model.calibration import NODE_WEIGHTS, NODES, widened
-from bayes_petro.model.draw_compression import Blend, blend_of
+from bayes_petro.gp.mixture import Mixture
+from bayes_petro.model.draw_compression import Blend, blend_of, own_variance
+from bayes_petro.model.features import own_smoothings
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.hyperparameters import Points
 from bayes_petro.wells.plugs import Samples
 
-_ROWS_AT_ONCE = 50_000
-_VALUES_AT_ONCE = 3_200_000
+_ROWS_AT_ONCE = 20_000
+_VALUES_AT_ONCE = 1_600_000
 
 
 class Prediction(NamedTuple):
-    """Quantiles (n, levels) on the target's scale, and the mean (n,) in v/v or mD."""
+    """Quantiles (n, levels), mean and sd (n,) on the target's scale, and the mean (n,) in its unit."""
 
     quantiles: np.ndarray
-    physical_mean: np.ndarray
-
-
-class Components(NamedTuple):
-    """Standardised normal components, with means and sds (n, k) and weights (k,)."""
-
     mean: np.ndarray
     sd: np.ndarray
-    weights: np.ndarray
-
-
-def widening(fitted: FittedGP, rows: Rows) -> np.ndarray:
-    """(n,) factor on the standard deviation of all but the noise: 1 in a well that is tied to its core."""
-    with_a_say = np.unique(fitted.design.rows.group[~fitted.set_aside])
-    return np.where(np.isin(rows.group, with_a_say), 1.0, fitted.estimate.widening)
-
-
-def components(fitted: FittedGP, rows: Rows, blend: Blend) -> Components:
-    """One component for each of the blend's hyperparameter draws."""
-    means, variances = {}, {}
-    noise = np.column_stack([fitted.design.hyper.noise(theta, rows) for theta in blend.thetas])
-    for index in blend.mean.exact:
-        posterior = fitted.posterior(blend.thetas[index])
-        if index in blend.variance.exact:
-            means[index], latent = posterior.predict(rows)
-            variances[index] = latent + noise[:, index]
-        else:
-            means[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
-    mean, variance = (
-        np.column_stack([found[index] for index in skeleton.exact]) @ skeleton.coefficients.T
-        for found, skeleton in ((means, blend.mean), (variances, blend.variance))
-    )
-    wide = widened(Normal(mean, variance), noise, widening(fitted, rows)[:, None])
-    return Components(mean, np.sqrt(wide.variance), blend.weights)
-
-
-def _mixtures(
-    fitted: FittedGP, samples: Samples, tied: bool, draws: int | Blend | None
-) -> Iterator[tuple[slice, Components]]:
-    blend = draws if isinstance(draws, Blend) else blend_of(fitted, draws)
-    size = min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(blend.thetas))
-    for start in range(0, len(samples), size):
-        chunk = slice(start, start + size)
-        yield chunk, components(fitted, fitted.design.new_rows(samples.take(chunk), tied=tied), blend)
+    physical_mean: np.ndarray
 
 
 def predict(
@@ -71,35 +31,68 @@ def predict(
     samples: Samples,
     levels: Sequence[float] | np.ndarray = (0.1, 0.5, 0.9),
     *,
+    moments: bool = True,
     tied: bool = True,
     draws: int | Blend | None = None,
 ) -> Prediction:
-    """Predict at samples of any wells, in any order, in bounded memory.
+    """Predict at samples of any wells, in any order, in bounded memory. Without `moments`, those are NaN.
 
     With `tied`, a well that has a training well's name is tied to that core. Other wells are new.
     Given a number of `draws`, that many are used, each exactly. A `blend_of` this fit may be given
     instead, to make it once for many calls.
     """
-    quantiles, physical_mean = np.empty((len(samples), len(levels))), np.empty(len(samples))
+    quantiles, found = np.empty((len(samples), len(levels))), np.full((3, len(samples)), np.nan)
     for chunk, mixture in _mixtures(fitted, samples, tied, draws):
-        centre, spread = mixture_moments(*mixture)
-        deviations = mixture_quantiles(*mixture, np.asarray(levels, dtype=float)) - centre[:, None]
-        quantiles[chunk] = fitted.measured(centre[:, None], deviations)
-        # One normal with the mixture's moments stands in here, so that no single wide draw decides a mean.
-        physical_mean[chunk] = sum(
-            weight * fitted.design.scale.physical(fitted.measured(centre, node * spread))
-            for node, weight in zip(NODES, NODE_WEIGHTS, strict=True)
-        )
-    return Prediction(quantiles, physical_mean)
+        quantiles[chunk] = fitted.on_scale(mixture.quantiles(np.asarray(levels, dtype=float)))
+        if moments:
+            found[:, chunk] = mixture_moments(fitted, mixture)
+    return Prediction(quantiles, *found)
 
 
-def predict_moments(fitted: FittedGP, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-    """The (n,) mean and standard deviation on the target's scale, with no physical bounds applied."""
-    mean, sd = np.hstack([mixture_moments(*mixture) for _, mixture in _mixtures(fitted, samples, True, None)])
-    return fitted.design.target_scaler.back(mean), sd * fitted.design.target_scaler.spread
+def mixture_moments(fitted: FittedGP, mixture: Mixture) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The (n,) mean and sd on the target's scale, and the mean in the target's unit."""
+    scale, scaler = fitted.design.scale, fitted.design.scaling.target
+    least, most = np.clip(scaler.forward(scale.forward(np.array(scale.target.bounds))), -1e100, 1e100)
+    first, second, grown = mixture.moments(np.log(10) * float(scaler.spread) * scale.log, (least, most))
+    mean, sd = scaler.back(first), scaler.spread * np.sqrt(np.maximum(second - first**2, 0.0))
+    return mean, sd, 10**scaler.centre * grown if scale.log else mean
+
+
+def mixture_at(fitted: FittedGP, points: Points, blend: Blend) -> Mixture:
+    """The standardised target, with a component for each of the blend's hyperparameter draws."""
+    (points, beds), means, variances = fitted.find_beds(points), {}, {}
+    own = np.empty((len(blend.thetas), len(points)))
+    for index, theta in enumerate(blend.thetas):
+        rows = fitted.rows_at(theta, points, beds)
+        own[index] = own_variance(rows)
+        if index in blend.variance.exact:
+            means[index], latent = fitted.posterior(theta).predict(rows)
+            variances[index] = np.log((latent + rows.noise) / own[index])
+        elif index in blend.mean.exact:
+            posterior = fitted.posterior(theta)
+            means[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
+    mean, excess = (
+        skeleton.coefficients @ np.array([found[index] for index in skeleton.exact])
+        for found, skeleton in ((means, blend.mean), (variances, blend.variance))
+    )
+    warps, (rate, streak_variance) = np.array([fitted.warp(theta) for theta in blend.thetas]), fitted.streaks
+    # A plug has shown whether its own bed is a streak.
+    return Mixture(mean, own * np.exp(excess), warps, blend.weights, rate * (beds.plug < 0), streak_variance)
+
+
+def _mixtures(
+    fitted: FittedGP, samples: Samples, tied: bool, draws: int | Blend | None
+) -> Iterator[tuple[slice, Mixture]]:
+    blend = draws if isinstance(draws, Blend) else blend_of(fitted, draws)
+    samples = replace(samples, smoothed=own_smoothings(fitted.design.spec, samples))
+    size = min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(blend.thetas))
+    for start in range(0, len(samples), size):
+        chunk = slice(start, start + size)
+        yield chunk, mixture_at(fitted, fitted.design.new_rows(samples.take(chunk), tied=tied), blend)
 
 
 def predict_at_mode(fitted: FittedGP, samples: Samples) -> np.ndarray:
-    """(n,) a cheap central prediction on the target's scale, for asking what the model responds to."""
-    posterior = fitted.posterior(fitted.estimate.mode)
-    return fitted.measured(posterior.regress(fitted.design.new_rows(samples), posterior.y[:, None])[:, 0])
+    """(n,) the median at the mode, on the target's scale: a cheap way to ask what the model responds to."""
+    mode, in_beds = fitted.estimate.mode, fitted.find_beds(fitted.design.new_rows(samples))
+    posterior, rows = fitted.posterior(mode), fitted.rows_at(mode, *in_beds)
+    return fitted.on_scale(fitted.warp(mode).measured(posterior.regress(rows, posterior.y[:, None])[:, 0]))

@@ -18,6 +18,7 @@ Mean = Literal["zero", "constant", "linear"]
 SolverChoice = Literal["auto", "exact", "sparse"]
 Method = Literal["map", "nuts"]
 KERNELS: tuple[Kernel, ...] = get_args(Kernel)
+OPTIONAL_TERMS = ("zones", "profile", "labels", "context", "rock-noise", "warp")
 
 
 # The paper maximises the likelihood alone, which priors this wide hardly move.
@@ -47,38 +48,65 @@ class ModelSpec:
 
     Attributes:
         mean: the trend in the standardised logs. "zero" is the training mean, with no uncertainty.
-        well_terms: each well's offset and slopes, the residual along depth, and calibration for new wells.
-        robust: limit the pull of outlying plugs, of log spikes and of a well with a faulty log.
+        well_terms: all that follows from wells and depths: the offsets and slopes of each well, the residuals
+            along depth, context, zones, noise that depends on the rock, and tempering.
+        robust: allow for streaks and mistakes, and limit the pull of log spikes and of a faulty well.
         priors: (median, factor) in place of any of the terms' own.
+
+    The last fields are the model's constants, which a model file keeps:
+        best_log_context: the context slopes of the best porosity log, as a share of the other logs'.
+        least_ceiling: the least gap above the greatest plug, in standard deviations of the target. Without
+            one, the likelihood of several plugs at that value would grow without bound.
+        linear_range: the standard deviations beyond which a log counts only logarithmically.
+        streak_sd: in standard deviations of the target.
+        bed_thickness, bed_share: a thin bed's thickness in m, and its share of a plug's noise variance.
     """
 
     kernel: Kernel = "exp"
     mean: Mean = option("linear", "zero, constant or linear.")
     length_per_log: bool = option(True, "A length scale for each log.", "--length-per-log/--one-length")
-    well_terms: bool = option(True, "Well offset and depth residual.")
-    robust: bool = option(True, "Resist outliers and faulty wells.")
+    well_terms: bool = option(True, "Well offsets, residuals along depth, zones and context.")
+    robust: bool = option(True, "Allow for streaks, log spikes and faulty wells.")
     log_permeability: bool = option(True, "Model log10 k.")
     log_resistivity: bool = option(True, "Take log10 RT.")
+    without: Sequence[str] = option(
+        (), f"Leave out a term: {', '.join(OPTIONAL_TERMS)}. Repeatable.", metavar="TERM"
+    )
+    tempering: float = option(0.15, "The power of the likelihood that the hyperparameters see.")
     priors: dict[str, tuple[float, float]] = option(
         dict, "NAME=MEDIAN,FACTOR: a log-normal prior, such as amplitude=1,2.5. Repeatable.", "--prior"
     )
     solver: SolverChoice = option("auto", "auto, exact or sparse.", panel="Inference")
     inducing: int = option(128, "Points of the sparse solver.", panel="Inference")
+    context_widths: tuple[float, ...] = (0.3, 1.5, 8.0)  # as wells.context smooths the logs
+    best_log_context: float = 0.25
+    profile_cosines: int = 6
+    noise_cosines: int = 4
+    least_ceiling: float = 0.1
+    linear_range: float = 3.0
+    streak_sd: float = 2.0
+    bed_thickness: float = 0.32
+    bed_share: float = 0.9
 
     def __post_init__(self) -> None:
-        from bayes_petro.model.terms import DEFAULT_PRIORS, Prior
+        from bayes_petro.model.terms import USUAL_PRIORS, Prior
 
         check_choice("kernel", self.kernel, KERNELS)
         check_choice("mean", self.mean, get_args(Mean))
         check_choice("solver", self.solver, get_args(SolverChoice))
+        object.__setattr__(self, "without", names(self.without, lower=True))
+        object.__setattr__(self, "context_widths", tuple(self.context_widths))
+        for term in self.without:
+            check_choice("term", term, OPTIONAL_TERMS)
+        if not 0 < self.tempering <= 1:
+            raise InputError(f"--tempering is {self.tempering:g}. Give a power above 0 and at most 1.")
         if not 2 <= self.inducing <= 4000:
             raise InputError(f"{self.inducing} inducing points: choose from 2 to 4,000.")
-        priors = DEFAULT_PRIORS | {name: Prior(*map(float, prior)) for name, prior in self.priors.items()}
+        priors = {name: Prior(*map(float, prior)) for name, prior in self.priors.items()}
         for name, (median, factor) in priors.items():
-            check_choice("prior", name, tuple(DEFAULT_PRIORS))
+            check_choice("prior", name, tuple(USUAL_PRIORS))
             if not (0 < median < math.inf and 1 <= factor < math.inf):
                 raise InputError(f"The prior of {name} needs a median above 0 and a factor of 1 or more.")
-        # Every prior is spelt out, so that a saved model does not depend on a later release's defaults.
         object.__setattr__(self, "priors", priors)
 
     @classmethod
@@ -179,7 +207,7 @@ class Options:
         """Everything that decides the numbers, with the defaults filled in."""
         own = {each.name: getattr(self, each.name) for each in options_of(Options)}
         own |= {"targets": targets, "inputs": inputs, "kernels": self.kernels or KERNELS}
-        model = {name: value for name, value in vars(self.spec).items() if name != "kernel"}
+        model = {each.name: getattr(self.spec, each.name) for each in options_of(ModelSpec)}
         return own | vars(self.sampling) | model
 
 

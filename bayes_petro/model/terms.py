@@ -4,18 +4,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bayes_petro.gp import chain
-from bayes_petro.gp.covariance import Rows
+from bayes_petro.wells.plugs import ZONE
 
 if TYPE_CHECKING:
+    from bayes_petro.model.features import Features, Scaling
     from bayes_petro.model.spec import ModelSpec
 
 type Values = dict[str, Any]
+type Names = dict[str, tuple[str, ...]]
 
-_DETAIL_LENGTH = 1.0  # m
-# Resampled or smoothed core has no scatter between neighbours. A fit that believed it would take its slopes
-# from differences across centimetres, which logs do not resolve.
-_NOISE_SHARE = 0.5
+ROCK_NOISE = "rock-noise"
+POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
 
 
 class Prior(NamedTuple):
@@ -26,160 +25,417 @@ class Prior(NamedTuple):
 
 
 class Term:
-    """One term, for a specification and its training rows.
+    """One term, for a specification and its training plugs.
 
     Attributes:
-        priors: the default prior of each hyperparameter that it may have.
+        name: what `--without` calls it, if a model can go without it.
+        priors: the usual prior of each hyperparameter that it may have.
         in_scatter: those whose unit is the scatter around a least-squares trend.
-        sizes: the hyperparameters that it has here: () for a number, (d,) for one on each log. None if the
-            model goes without the term.
+        chains: how many residuals along depth it has.
     """
 
+    name: ClassVar[str] = ""
     priors: ClassVar[dict[str, Prior]] = {}
     in_scatter: ClassVar[tuple[str, ...]] = ()
-    sizes: dict[str, tuple[int, ...]] | None
+    chains = 0
 
-    def __init__(self, spec: "ModelSpec", rows: Rows, *, along_depth: bool) -> None:
-        self.spec, self.rows, self.along_depth, self.logs = spec, rows, along_depth, rows.x.shape[1]
-        self.sizes = self.hyperparameters()
+    def __init__(
+        self,
+        spec: "ModelSpec",
+        scaling: "Scaling",
+        logs: tuple[str, ...],
+        sample: "Features",
+        has_depth: bool,
+    ) -> None:
+        """`sample` is the features of any few rows."""
+        self.spec, self.scaling, self.logs, self.sample = spec, scaling, logs, sample
+        self.along_depth = spec.well_terms and has_depth
 
-    def hyperparameters(self) -> dict[str, tuple[int, ...]] | None:
+    @property
+    def others(self) -> np.ndarray:
+        """(d,) True for the logs other than the best porosity log; for none, if there is no such log."""
+        first = next((log for log in POROSITY_LOGS if log in self.logs and self.spec.well_terms), None)
+        return np.array([first not in (None, log) for log in self.logs])
+
+    def applies(self) -> bool:
+        return True
+
+    def default_priors(self) -> dict[str, Prior]:
+        return self.priors
+
+    def hyperparameters(self) -> Names:
+        """Those that it has here, each with the names of its elements; none for a single number."""
         return dict.fromkeys(self.priors, ())
 
-    def basis(self, x: np.ndarray, *, training: bool) -> np.ndarray:
-        """(n, p) its linear features at standardised logs (n, d)."""
-        return x[:, :0]
+    def inputs(self, features: "Features") -> np.ndarray:
+        """(n, a) what it adds to the inputs of the kernel."""
+        return features.x[:, :0]
 
-    def scales(self, value: Values) -> Values:
-        """Its share of the solver's Scales, with a `trend_sd` and a `group_sd` for each of its features.
+    def basis(self, features: "Features") -> np.ndarray:
+        """(n, p) its linear features."""
+        return features.x[:, :0]
 
-        "noise" is a variance, which is added to that of the other terms.
+    def rock(self, features: "Features") -> np.ndarray:
+        """(n, r) what its scales at each row depend on."""
+        return features.x[:, :0]
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        """Its share of the solver's Scales and Rows.
+
+        That is `lengths` for its inputs; `trend_sd` for its linear features, and `group_sd` if each well has
+        them too; `chain_sd` (n, chains) and `chain_length` for its chains; and the variance `noise` (n,).
         """
-        raise NotImplementedError
+        return {}
 
-    def gradient(self, value: Values, by: Values) -> Values:
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         """From the gradient in the log of each of its `scales`, that in the log of each hyperparameter."""
-        raise NotImplementedError
-
-
-class Response(Term):
-    """The curved part of the response to the logs.
-
-    Its priors are firm. Left free, it recognises a training well's beds by their logs, which fills gaps in
-    that well and misleads in the next one.
-    """
-
-    priors: ClassVar = {"amplitude": Prior(0.35, 1.1), "length": Prior(2.0, 1.4), "shape": Prior(1.0, 2.0)}
-    in_scatter = ("amplitude",)
-
-    def hyperparameters(self) -> dict[str, tuple[int, ...]]:
-        sizes = {"amplitude": (), "length": (self.logs,) if self.spec.length_per_log else ()}
-        return sizes | ({"shape": ()} if self.spec.kernel == "rq" else {})
-
-    def scales(self, value: Values) -> Values:
-        lengths = value["length"] * np.ones(self.logs)
-        return {"amplitude": value["amplitude"], "lengths": lengths, "shape": value.get("shape", 1.0)}
-
-    def gradient(self, value: Values, by: Values) -> Values:
-        return {"amplitude": by["amplitude"], "length": by["lengths"], "shape": by["shape"]}
-
-
-class Noise(Term):
-    """A plug's own scatter."""
-
-    priors: ClassVar = {"noise_sd": Prior(0.55, 2.0)}
-    in_scatter = ("noise_sd",)
-
-    def scales(self, value: Values) -> Values:
-        return {"noise": value["noise_sd"] ** 2}
-
-    def gradient(self, value: Values, by: Values) -> Values:
-        return {"noise_sd": 2 * by["noise"]}
+        return {}
 
 
 class Level(Term):
     """The field's constant, and each well's offset from it."""
 
-    priors: ClassVar = {"offset_sd": Prior(0.35, 2.0)}
+    priors: ClassVar = {"offset_sd": Prior(0.35, 1.5)}
     in_scatter = ("offset_sd",)
+    _USUAL_WELLS = 2  # the usual median counts for as much as so many wells
+    _TOOL_ERROR = 0.2  # how far a log's calibration is off in one well, in standard deviations of the log
 
-    def hyperparameters(self) -> dict[str, tuple[int, ...]]:
+    def default_priors(self) -> dict[str, Prior]:
+        """Tempering leaves a few wells little say on how wells differ, so the prior takes it from them."""
+        (usual, factor), biases = self.priors["offset_sd"], self.scaling.well_biases / self.scaling.scatter
+        seen = np.sum(biases**2) * (1 - 1 / max(len(biases), 1)) ** 2
+        variance = (seen + self._USUAL_WELLS * usual**2) / (max(len(biases) - 1, 0) + self._USUAL_WELLS)
+        from_tools = self._TOOL_ERROR * self.scaling.explained / self.scaling.scatter
+        return {"offset_sd": Prior(float(np.sqrt(variance + from_tools**2)), factor)}
+
+    def hyperparameters(self) -> Names:
         return {"offset_sd": ()} if self.spec.well_terms else {}
 
-    def basis(self, x: np.ndarray, *, training: bool) -> np.ndarray:
-        return np.ones((len(x), 1))
+    def basis(self, features: "Features") -> np.ndarray:
+        return np.ones((len(features.x), 1))
 
-    def scales(self, value: Values) -> Values:
-        return {"trend_sd": float(self.spec.mean != "zero"), "group_sd": value.get("offset_sd", 0.0)}
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        own = {"group_sd": value["offset_sd"]} if self.spec.well_terms else {}
+        return {"trend_sd": float(self.spec.mean != "zero")} | own
 
-    def gradient(self, value: Values, by: Values) -> Values:
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         return {"offset_sd": by["group_sd"]}
 
 
-class Residual(Term):
-    """What the logs miss and neighbouring plugs share. It brings noise of half its variance."""
-
-    priors: ClassVar = {"depth_sd": Prior(0.65, 1.2), "depth_length": Prior(8.0, 1.3)}
-    in_scatter = ("depth_sd",)
-
-    def hyperparameters(self) -> dict[str, tuple[int, ...]] | None:
-        return super().hyperparameters() if self.along_depth else None
-
-    def scales(self, value: Values) -> Values:
-        sd = value["depth_sd"]
-        return {"chain_sd": sd, "chain_length": value["depth_length"], "noise": _NOISE_SHARE * sd**2}
-
-    def gradient(self, value: Values, by: Values) -> Values:
-        return {"depth_sd": by["chain_sd"] + 2 * by["noise"].sum(), "depth_length": by["chain_length"]}
-
-
 class Slopes(Term):
-    """The field's slope on each log, and each well's departure from it."""
+    """The field's slope on each log, and each well's departure from it.
 
-    priors: ClassVar = {"slope_sd": Prior(0.4, 1.0), "well_slope_sd": Prior(0.08, 1.0)}
-    in_scatter = ("well_slope_sd",)
-
-    def hyperparameters(self) -> dict[str, tuple[int, ...]] | None:
-        if self.spec.mean != "linear":
-            return None
-        return super().hyperparameters() if self.spec.well_terms else {"slope_sd": ()}
-
-    def basis(self, x: np.ndarray, *, training: bool) -> np.ndarray:
-        return x
-
-    def scales(self, value: Values) -> Values:
-        return {"trend_sd": value["slope_sd"], "group_sd": value.get("well_slope_sd", 0.0)}
-
-    def gradient(self, value: Values, by: Values) -> Values:
-        return {"slope_sd": by["trend_sd"], "well_slope_sd": by["group_sd"]}
-
-
-class Detail(Term):
-    """Slopes on each log less its running mean, the part that tool resolution and depth errors blur most.
-
-    A new depth gets the detail that is usual for its logs, so its prediction needs no neighbours.
+    Physics says that the best porosity log matters. The other logs have to show that they do.
     """
 
-    priors: ClassVar = {"detail_sd": Prior(0.1, 1.0)}
+    priors: ClassVar = {
+        "slope_sd": Prior(0.7, 1.0),
+        "other_slope_sd": Prior(0.16, 2.0),
+        "well_slope_sd": Prior(0.04, 1.0),
+    }
+    in_scatter = ("well_slope_sd",)
 
-    def hyperparameters(self) -> dict[str, tuple[int, ...]] | None:
-        return super().hyperparameters() if self.along_depth and self.spec.mean == "linear" else None
+    def applies(self) -> bool:
+        return self.spec.mean == "linear"
 
-    def basis(self, x: np.ndarray, *, training: bool) -> np.ndarray:
-        trend = np.column_stack([np.ones(len(x)), x])
-        if not training:
-            return trend @ self._usual
-        sums = chain.weighted_sums(self.rows.steps / _DETAIL_LENGTH, trend)
-        detail = x - sums[:, 1:] / sums[:, :1]
-        self._usual: np.ndarray = np.linalg.lstsq(trend, detail, rcond=1e-6)[0]
-        return detail
+    def default_priors(self) -> dict[str, Prior]:
+        median, factor = self.priors["other_slope_sd"]
+        return self.priors | {"other_slope_sd": Prior(median * self.scaling.explained, factor)}
 
-    def scales(self, value: Values) -> Values:
-        return {"trend_sd": value["detail_sd"]}
+    def hyperparameters(self) -> Names:
+        wanted = {
+            "slope_sd": True,
+            "other_slope_sd": self.others.any(),
+            "well_slope_sd": self.spec.well_terms,
+        }
+        return {name: () for name, has in wanted.items() if has}
 
-    def gradient(self, value: Values, by: Values) -> Values:
-        return {"detail_sd": by["trend_sd"]}
+    def basis(self, features: "Features") -> np.ndarray:
+        return features.x
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        own = {"group_sd": value["well_slope_sd"]} if self.spec.well_terms else {}
+        return {"trend_sd": np.where(self.others, value.get("other_slope_sd", 0.0), value["slope_sd"])} | own
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        first, others = by["trend_sd"][~self.others], by["trend_sd"][self.others]
+        return {"slope_sd": first, "other_slope_sd": others, "well_slope_sd": by["group_sd"]}
 
 
-TERMS = (Response, Noise, Level, Residual, Slopes, Detail)
-DEFAULT_PRIORS = {name: prior for term in TERMS for name, prior in term.priors.items()}
+class Response(Term):
+    """The curved part of the response to the logs."""
+
+    priors: ClassVar = {"amplitude": Prior(0.2, 2.5), "length": Prior(2.0, 2.0), "shape": Prior(1.0, 2.0)}
+    in_scatter = ("amplitude",)
+
+    def hyperparameters(self) -> Names:
+        names = {"amplitude": (), "length": self.logs if self.spec.length_per_log else ()}
+        return names | ({"shape": ()} if self.spec.kernel == "rq" else {})
+
+    def inputs(self, features: "Features") -> np.ndarray:
+        return features.x
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        return {"amplitude": value["amplitude"], "lengths": value["length"], "shape": value.get("shape", 1.0)}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        return {"amplitude": by["amplitude"], "length": by["lengths"], "shape": by["shape"]}
+
+
+class Context(Term):
+    """Slopes on each log's departures from its own smoothings, with one scale for each band of thickness.
+
+    A log's level differs between wells with its calibration and the fluids, while its contrasts do not. The
+    best porosity log should have nearly the same slope at every scale, so it gets little of this.
+    """
+
+    name = "context"
+    priors: ClassVar = {"detail_sd": Prior(0.1, 2.0), "context_length": Prior(2.0, 2.0)}
+
+    def applies(self) -> bool:
+        return self.along_depth and self.spec.mean == "linear"
+
+    def hyperparameters(self) -> Names:
+        return {
+            "detail_sd": tuple(f"{width:g} m" for width in self.spec.context_widths),
+            "context_length": (),
+        }
+
+    def basis(self, features: "Features") -> np.ndarray:
+        return features.context.reshape(len(features.x), len(self.spec.context_widths) * len(self.logs))
+
+    def inputs(self, features: "Features") -> np.ndarray:
+        """All but the finest band."""
+        return self.basis(features)[:, len(self.logs) :]
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        by_log = np.where(self.others | ~self.others.any(), 1.0, self.spec.best_log_context)
+        return {"trend_sd": np.outer(value["detail_sd"], by_log).ravel(), "lengths": value["context_length"]}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        by_band = by["trend_sd"].reshape(-1, len(self.logs)).sum(axis=1)
+        return {"detail_sd": by_band, "context_length": by["lengths"]}
+
+
+class Labels(Term):
+    """An effect for each category of each label, such as a facies, and a response that may differ by it.
+
+    One spare category, which no plug has, gives any unseen one its prior width.
+    """
+
+    name = "labels"
+    priors: ClassVar = {"label_sd": Prior(0.3, 2.0), "label_length": Prior(2.0, 2.0)}
+    in_scatter = ("label_sd",)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(name for name in self.scaling.categories if name != ZONE)
+
+    def applies(self) -> bool:
+        return bool(self.labels)
+
+    def hyperparameters(self) -> Names:
+        return dict.fromkeys(self.priors, self.labels)
+
+    def basis(self, features: "Features") -> np.ndarray:
+        return np.hstack([indicators(self.scaling, features, name) for name in self.labels])
+
+    inputs = basis
+
+    @property
+    def _label_of_column(self) -> np.ndarray:
+        counts = [len(self.scaling.categories[name]) + 1 for name in self.labels]
+        return np.repeat(np.arange(len(counts)), counts)
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        label = self._label_of_column
+        return {"trend_sd": value["label_sd"][label], "lengths": value["label_length"][label]}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        label = self._label_of_column
+        return {
+            "label_sd": np.bincount(label, by["trend_sd"]),
+            "label_length": np.bincount(label, by["lengths"]),
+        }
+
+
+class Zones(Term):
+    """An effect for each zone, and a response that may differ by zone and by the place within it."""
+
+    name = "zones"
+    priors: ClassVar = {
+        "zone_sd": Prior(0.3, 2.0),
+        "zone_length": Prior(2.0, 2.0),
+        "place_length": Prior(0.6, 2.0),
+    }
+    in_scatter = ("zone_sd",)
+
+    def applies(self) -> bool:
+        return self.spec.well_terms and ZONE in self.scaling.categories
+
+    def basis(self, features: "Features") -> np.ndarray:
+        return indicators(self.scaling, features, ZONE)
+
+    def inputs(self, features: "Features") -> np.ndarray:
+        return np.column_stack([np.nan_to_num(features.place, nan=0.5), self.basis(features)])
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        by_zone = np.full(len(self.scaling.categories[ZONE]) + 1, value["zone_length"])
+        return {"trend_sd": value["zone_sd"], "lengths": np.r_[value["place_length"], by_zone]}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        return {"zone_sd": by["trend_sd"], "place_length": by["lengths"][0], "zone_length": by["lengths"][1:]}
+
+
+class Profile(Term):
+    """A profile down each zone, which all wells share: cosines with the spectrum of a Matern 3/2 kernel."""
+
+    name = "profile"
+    priors: ClassVar = {"profile_sd": Prior(0.3, 2.0), "profile_length": Prior(0.3, 2.0)}
+    in_scatter = ("profile_sd",)
+
+    def applies(self) -> bool:
+        return (
+            self.spec.well_terms and ZONE in self.scaling.categories and Zones.name not in self.spec.without
+        )
+
+    def basis(self, features: "Features") -> np.ndarray:
+        # Where the place is unknown, each cosine's root mean square gives the profile's average variance.
+        waves = np.nan_to_num(cosines(features.place, self.spec.profile_cosines), nan=1.0)
+        zones = indicators(self.scaling, features, ZONE)
+        return (zones[:, :, None] * waves[:, None]).reshape(len(waves), zones.shape[1] * waves.shape[1])
+
+    def _spectrum(self, value: Values) -> tuple[np.ndarray, np.ndarray]:
+        """Each cosine's share of the variance, and the derivative of its log in the log of the length."""
+        squared = (np.pi * np.arange(1, self.spec.profile_cosines + 1) * value["profile_length"]) ** 2
+        shares, slopes = (3 + squared) ** -2, -4 * squared / (3 + squared)
+        shares /= shares.sum()
+        return shares, slopes - shares @ slopes
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        sd = value["profile_sd"] * np.sqrt(self._spectrum(value)[0])
+        return {"trend_sd": np.tile(sd, len(self.scaling.categories[ZONE]) + 1)}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        by_cosine = by["trend_sd"].reshape(-1, self.spec.profile_cosines).sum(axis=0)
+        return {"profile_sd": by_cosine, "profile_length": by_cosine * self._spectrum(value)[1] / 2}
+
+
+class Residual(Term):
+    """What the logs miss and a well's plugs share over metres."""
+
+    priors: ClassVar = {"depth_sd": Prior(0.65, 2.0), "depth_length": Prior(8.0, 2.0)}
+    in_scatter = ("depth_sd",)
+    chains = 1
+
+    def applies(self) -> bool:
+        return self.along_depth
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        return {"chain_sd": value["depth_sd"], "chain_length": value["depth_length"]}
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        return {"depth_sd": by["chain_sd"], "depth_length": by["chain_length"]}
+
+
+class Scatter(Term):
+    """A plug's own noise, and a residual over decimetres. Both grow and shrink with the kind of rock."""
+
+    priors: ClassVar = {
+        "noise_sd": Prior(0.55, 2.0),
+        "short_sd": Prior(0.4, 2.0),
+        "short_length": Prior(0.4, 2.0),
+        "scatter_factor": Prior(1.0, 1.22),
+    }
+    in_scatter = ("noise_sd", "short_sd")
+
+    @property
+    def chains(self) -> int:  # type: ignore[override]
+        return int(self.along_depth)
+
+    @property
+    def _varies(self) -> bool:
+        return self.spec.well_terms and ROCK_NOISE not in self.spec.without
+
+    def _kinds_of_rock(self, features: "Features") -> dict[str, np.ndarray]:
+        """Named (n,) features, each of about unit spread and bounded."""
+        scaling, without = self.scaling, self.spec.without
+        found = dict(zip(self.logs, 2 * np.tanh(features.x.T / 2), strict=True))
+        found["trend squared"] = (2 * np.tanh(features.trend / 2)) ** 2 - 0.7
+        if self.along_depth and Context.name not in without:
+            # Near a bed boundary, a small error in depth is a large one in the rock.
+            contrast = np.abs(features.context @ scaling.trend[1:]) / scaling.explained
+            names = (f"contrast over {width:g} m" for width in self.spec.context_widths)
+            found |= dict(zip(names, 1.5 * (1 + np.log(0.15 + contrast.T)), strict=True))
+        for label, categories in scaling.categories.items():
+            if (Zones if label == ZONE else Labels).name in without:
+                continue
+            if len(categories) > 1:
+                names = (f"{label} {each or 'none'}" for each in categories)
+                found |= dict(zip(names, indicators(scaling, features, label).T[:-1], strict=True))
+            if label == ZONE:
+                waves = np.nan_to_num(cosines(features.place, self.spec.noise_cosines))
+                found |= {f"cosine {number}": wave for number, wave in enumerate(waves.T, 1)}
+        return found
+
+    def hyperparameters(self) -> Names:
+        names: Names = {"noise_sd": ()} | ({"short_sd": (), "short_length": ()} if self.chains else {})
+        return names | ({"scatter_factor": tuple(self._kinds_of_rock(self.sample))} if self._varies else {})
+
+    def rock(self, features: "Features") -> np.ndarray:
+        return (
+            np.column_stack(list(self._kinds_of_rock(features).values()))
+            if self._varies
+            else features.x[:, :0]
+        )
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        factor = np.exp(rock @ np.log(value["scatter_factor"])) if self._varies else np.ones(len(rock))
+        noise = {"noise": (value["noise_sd"] * factor) ** 2}
+        if not self.chains:
+            return noise
+        return noise | {
+            "chain_sd": value["short_sd"] * factor[:, None],
+            "chain_length": value["short_length"],
+        }
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        by_noise, by_short = 2 * by["noise"], by["chain_sd"].sum(axis=1)
+        found = {"noise_sd": by_noise, "short_sd": by_short, "short_length": by["chain_length"]}
+        return found | {"scatter_factor": (by_noise + by_short) @ rock}
+
+
+class Ceiling(Term):
+    """The best grade of rock, which the target approaches through a `Warp`. It keeps mean k finite."""
+
+    name = "warp"
+    priors: ClassVar = {"ceiling": Prior(0.3, 2.5), "ceiling_width": Prior(0.8, 2.0)}
+
+    def applies(self) -> bool:
+        return self.spec.well_terms or self.spec.robust
+
+    def scales(self, value: Values, rock: np.ndarray) -> Values:
+        return {
+            "warp": (
+                self.scaling.greatest + self.spec.least_ceiling + value["ceiling"],
+                value["ceiling_width"],
+            )
+        }
+
+    def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
+        return {name: value[name] * part for name, part in zip(self.priors, by["warp"], strict=True)}
+
+
+def indicators(scaling: "Scaling", features: "Features", label: str) -> np.ndarray:
+    """(n, categories + 1) ones and zeros. The last column is for any unseen category."""
+    return np.eye(len(scaling.categories[label]) + 1)[features.category[label]]
+
+
+def cosines(place: np.ndarray, count: int) -> np.ndarray:
+    """(n, count) of unit mean square over a zone, from half a wave upwards."""
+    return np.sqrt(2) * np.cos(np.pi * np.outer(place, np.arange(1, count + 1)))
+
+
+# The terms that each well has for itself come first, as the solver takes them from the first features.
+TERMS = (Level, Slopes, Response, Context, Zones, Profile, Labels, Residual, Scatter, Ceiling)
+USUAL_PRIORS = {name: prior for term in TERMS for name, prior in term.priors.items()}

@@ -7,9 +7,8 @@ import numpy as np
 
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.targets import Target
+from bayes_petro.wells.context import with_log_resistivity
 from bayes_petro.wells.plugs import Samples
-
-_LINEAR_RANGE = 3.0  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,7 @@ class TargetScale:
 
 def model_logs(samples: Samples, spec: ModelSpec) -> np.ndarray:
     """(n, d) logs as every model gets them: resistivities as log10, the others as they are."""
-    logs = np.array(samples.logs, dtype=float)
-    if spec.log_resistivity:
-        resistivities = [unit == "ohm.m" for unit in samples.units]
-        logs[:, resistivities] = np.log10(logs[:, resistivities])
-    return logs
+    return with_log_resistivity(samples.logs, samples.units) if spec.log_resistivity else samples.logs
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,7 @@ class Standardiser:
         return values * self.spread + self.centre
 
 
-def tame(standardised: np.ndarray) -> np.ndarray:
+def tame(standardised: np.ndarray, linear_range: float) -> np.ndarray:
     """Let far readings grow only logarithmically, so that a washout or a coal cannot lever the trend."""
-    inside = np.clip(standardised, -_LINEAR_RANGE, _LINEAR_RANGE)
+    inside = np.clip(standardised, -linear_range, linear_range)
     return inside + 0.25 * np.arcsinh(4 * (standardised - inside))

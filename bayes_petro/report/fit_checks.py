@@ -16,6 +16,7 @@ from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, SKY, styled
 from bayes_petro.report.wording import counted, fit_cautions, fit_label
 from bayes_petro.wells.blocks import inner_unit
 
+PLUG_FORMATS = {"Log depth (m)": ".2f", "Core depth": ".2f", "Residual (sd)": "+.1f"}
 _MOST_LISTED = 30
 _GRID = np.linspace(0, 1, 101)
 
@@ -29,10 +30,6 @@ def predictive_checks(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut, nam
         "means that intervals are too wide. The grey band holds 99% at each point for independent plugs, "
         "which the orange ones are not. Right: core against replicates drawn from the left-out predictions."
     )
-    if fitted.estimate.widening > 1:
-        caption += (
-            " The orange intervals were widened to hold these very plugs, so their coverage is no test."
-        )
     return Picture(name, _checks_figure(fitted, by_plug, by_group), caption)
 
 
@@ -104,17 +101,14 @@ def plug_table(fitted: FittedGP, by_plug: LeftOut, rows: np.ndarray) -> pd.DataF
     plugs, scale = fitted.design.plugs.take(rows), fitted.design.scale
     columns = {
         "Well": plugs.well,
-        "Depth (m)": plugs.depth,
+        "Log depth (m)": plugs.depth,
+        "Core depth": plugs.core_depth,
         f"Core ({scale.target.unit})": plugs.value,
-        f"Expected ({scale.target.unit})": scale.physical(scale.possible(by_plug.mean[rows])),
-        "Residual (sd)": residuals(fitted, by_plug)[rows].round(1),
+        f"Expected ({scale.target.unit})": scale.physical(by_plug.expected[rows]),
+        "Residual (sd)": by_plug.residual[rows].round(1),
     }
-    return pd.DataFrame(columns | ({"Below limit": plugs.censored} if plugs.censored.any() else {}))
-
-
-def residuals(fitted: FittedGP, result: LeftOut) -> np.ndarray:
-    """(n,) core less its left-out prediction, in standard deviations. A censored plug stands at its limit."""
-    return (fitted.design.scale.forward(fitted.design.plugs.value) - result.mean) / result.sd
+    below = {"Below limit": plugs.censored} if plugs.censored.any() else {}
+    return pd.DataFrame(columns | below).dropna(axis=1, how="all")
 
 
 def suspects(fitted: FittedGP, by_plug: LeftOut) -> list[Block]:
@@ -123,18 +117,19 @@ def suspects(fitted: FittedGP, by_plug: LeftOut) -> list[Block]:
         return ["This model gives every plug and well its full weight, so none was singled out."]
     blocks: list[Block] = [Caution(line) for line in fit_cautions(fitted)]
     rows = np.flatnonzero(fitted.outliers)
-    wells = "" if fitted.faulty_wells else "No training well was set aside. "
+    wells = "" if fitted.design.faults else "No training well was set aside. "
     if not len(rows):
         return [*blocks, f"{wells}No plug is an outlier."]
-    worst = rows[np.argsort(-np.abs(residuals(fitted, by_plug)[rows]))][:_MOST_LISTED]
+    worst = rows[np.argsort(-np.abs(by_plug.residual[rows]))][:_MOST_LISTED]
     caption = (
         "Outlying plugs, worst first." if len(worst) == len(rows) else f"The worst {len(worst)} outliers."
     )
     return [
         *blocks,
-        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} had less weight in training, "
-        "as more likely a fracture, a thin bed or a mistake than a measure of the rock that the logs see.",
-        Table(plug_table(fitted, by_plug, worst), caption, {"Residual (sd)": "+.1f"}),
+        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} stand out as more likely a "
+        "streak, a fracture or a mistake than the rock that the logs see. They have little pull on the "
+        "trend, and count in full at their own depths. The study file can exclude those that are mistakes.",
+        Table(plug_table(fitted, by_plug, worst), caption, PLUG_FORMATS),
     ]
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from scipy.special import bdtr
 
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.spec import ModelSpec
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 
 SYNTHETIC = "These wells are synthetic. They show the workflow and are no evidence of accuracy on real rock."
 METHODS = {"map": "MAP", "nuts": "NUTS"}
+_SURE = 0.999
 _SLACK = 0.055  # an 80% interval that holds 75% to 85%, as rounded, is doing its job
 
 
@@ -46,14 +47,16 @@ def fit_label(fitted: FittedGP) -> str:
     return fitted.name if fitted.converged else f"{fitted.name} (unconverged)"
 
 
-def describe_spec(spec: ModelSpec) -> str:
+def describe_model(fitted: FittedGP) -> str:
+    spec = fitted.design.spec
     parts = [
         f"a {spec.mean} mean",
         "a length scale for each log" if spec.length_per_log else "one length scale",
         "well and depth terms" if spec.well_terms else "no well or depth terms",
-        "resistance to outliers" if spec.robust else "Gaussian noise",
+        "allowance for streaks" if spec.robust else "Gaussian noise",
     ]
-    return listing(parts)
+    terms = fitted.design.optional_terms
+    return listing(parts) + (f"; further terms: {', '.join(terms)}" if terms else "")
 
 
 def describe_solver(fitted: FittedGP) -> str:
@@ -67,11 +70,37 @@ def fit_cautions(fitted: FittedGP) -> list[str]:
     return ([] if fitted.converged else [unsound]) + faulty_well_cautions(fitted)
 
 
+def suspect_plug_cautions(fitted: FittedGP) -> list[str]:
+    """The plugs that are all but surely streaks or mistakes. Only the user can tell which."""
+    plugs, rows = fitted.design.plugs, np.flatnonzero(fitted.streak_probability > _SURE)
+    if not len(rows):
+        return []
+    worst = plugs.take(rows[np.argsort(-fitted.streak_probability[rows], kind="stable")])
+    assert worst.core_depth is not None
+    places = [
+        f" at core depth {core:.10g}"
+        if np.isfinite(core)
+        else f" at {depth:.2f} m"
+        if np.isfinite(depth)
+        else ""
+        for core, depth in zip(worst.core_depth, worst.depth, strict=True)
+    ]
+    listed = (
+        f"{well}{at} ({value:g} {plugs.target.unit})"
+        for well, at, value in zip(worst.well, places, worst.value, strict=True)
+    )
+    return [
+        f"For {plugs.target}, {counted(len(rows), 'plug')} lie{'s' * (len(rows) == 1)} far from all that "
+        f"the logs and the neighbouring plugs suggest: {listing(listed, 5)}. Each counts as a streak in its "
+        "own well. If one is a mistake or a fracture, list its depth under `exclude` in the study file."
+    ]
+
+
 def faulty_well_cautions(fitted: FittedGP) -> list[str]:
     """A usual log is named by the notes on the data, which do not depend on the inputs."""
     return [
         f"Well {fault.well} was set aside in training for {fitted.target}: its logs and core disagree "
         f"{fault.ratio:.1f} times as much as in the other wells. Check them"
         + ("." if fault.curve in (*DEFAULT_INPUTS, fitted.target.name) else f", and {fault.curve} first.")
-        for fault in fitted.faulty_wells
+        for fault in fitted.design.faults
     ]

@@ -53,8 +53,10 @@ class Plugs(Samples):
     Attributes:
         value: (n,) in the target's unit; above zero if it is logarithmic.
         censored: (n,) True where `value` is a detection limit and the truth lies below it.
+        core_depth: (n,) as the core file gives it, in that file's unit, for finding the plug there.
     """
 
     target: Target
     value: np.ndarray
     censored: np.ndarray
+    core_depth: np.ndarray | None = field(default=None, kw_only=True)

@@ -1,5 +1,7 @@
 """Both solvers against a dense covariance built from scikit-learn's kernels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -27,16 +29,17 @@ SCALES = Scales(
     lengths=np.array([0.7, 1.1, 0.5]),
     shape=1.7,
     trend_sd=np.array([1.0, 0.5, 0.3]),
-    group_sd=np.array([0.4, 0.2, 0.1]),
-    chain_sd=0.6,
-    chain_length=1.5,
+    group_sd=np.array([0.4, 0.2]),
+    chain_length=np.array([1.5, 0.1]),
 )
 
 
 def make_rows(rng, groups):
     x = rng.normal(size=(len(groups), 3))
     basis = np.column_stack([np.ones(len(x)), x[:, :2]])
-    return Rows(x, basis, np.array(groups), rng.uniform(3000, 3010, len(x)))
+    position = np.repeat(rng.uniform(3000, 3010, (len(x), 1)), 2, axis=1)
+    chain_sd, noise = rng.uniform(0.2, 0.6, (len(x), 2)), rng.uniform(0.05, 0.3, len(x))
+    return Rows(x, basis, np.array(groups), position, chain_sd, noise)
 
 
 @pytest.fixture(scope="module")
@@ -46,29 +49,33 @@ def problem():
     rows = rows.take(rows.order())
     rows.position[4] = rows.position[3]
     rows.x[9] = rows.x[8]
-    return rows, rng.normal(size=len(rows)), rng.uniform(0.05, 0.3, len(rows))
+    return rows, rng.normal(size=len(rows))
 
 
 def dense(kernel, a, b, scales=SCALES):
     same = a.group[:, None] == b.group
-    along = np.exp(-np.abs(a.position[:, None] - b.position) / scales.chain_length)
+    along = (
+        a.chain_sd[:, None]
+        * b.chain_sd
+        * np.exp(-np.abs(a.position[:, None] - b.position) / scales.chain_length)
+    )
     return (
         scales.amplitude**2 * ORACLES[kernel](a.x / scales.lengths, b.x / scales.lengths)
         + (a.basis * scales.trend_sd**2) @ b.basis.T
-        + same * ((a.basis * scales.group_sd**2) @ b.basis.T + scales.chain_sd**2 * along)
+        + same * ((a.basis[:, :2] * scales.group_sd**2) @ b.basis[:, :2].T + along.sum(axis=2))
     )
 
 
-def conditional(kernel, rows, y, noise, new):
+def conditional(kernel, rows, y, new):
     cross = dense(kernel, new, rows)
-    solved = np.linalg.solve(dense(kernel, rows, rows) + np.diag(noise), cross.T).T
+    solved = np.linalg.solve(dense(kernel, rows, rows) + np.diag(rows.noise), cross.T).T
     return solved @ y, dense(kernel, new, new) - solved @ cross.T
 
 
 def make_solver(name, kernel, rows):
     if name == "exact":
-        return ExactSolver(kernel, rows)
-    return SparseSolver(kernel, rows, spread_points(rows.x, 8 if name == "few" else len(rows)))
+        return ExactSolver(kernel)
+    return SparseSolver(kernel, spread_points(rows.x, 8 if name == "few" else len(rows), np.ones(3)))
 
 
 every_kernel = pytest.mark.parametrize("kernel", ORACLES)
@@ -84,9 +91,9 @@ def test_vector_math_equals_numpy(x, positive):
 @every_kernel
 @both_solvers
 def test_density_equals_the_dense_normal(problem, name, kernel):
-    rows, y, noise = problem
-    expected = multivariate_normal(cov=dense(kernel, rows, rows) + np.diag(noise)).logpdf(y)
-    assert make_solver(name, kernel, rows).evaluate(SCALES, y, noise).value == pytest.approx(
+    rows, y = problem
+    expected = multivariate_normal(cov=dense(kernel, rows, rows) + np.diag(rows.noise)).logpdf(y)
+    assert make_solver(name, kernel, rows).evaluate(SCALES, rows, y).value == pytest.approx(
         expected, abs=1e-5
     )
 
@@ -94,43 +101,52 @@ def test_density_equals_the_dense_normal(problem, name, kernel):
 @every_kernel
 @pytest.mark.parametrize("name", ["exact", "sparse", "few"])
 def test_gradient_equals_finite_differences(problem, name, kernel):
-    rows, y, noise = problem
+    rows, y = problem
     solver, step = make_solver(name, kernel, rows), 1e-5
-    result = solver.evaluate(SCALES, y, noise)
+    result = solver.evaluate(SCALES, rows, y)
     for field, value in SCALES._asdict().items():
         for index in range(np.size(value)):
             nudge = np.reshape(np.arange(np.size(value)) == index, np.shape(value)) * step
             up, down = (
-                solver.evaluate(SCALES._replace(**{field: value * np.exp(sign * nudge)}), y, noise).value
+                solver.evaluate(SCALES._replace(**{field: value * np.exp(sign * nudge)}), rows, y).value
                 for sign in (1, -1)
             )
             analytic = np.ravel(getattr(result.gradient, field))[index]
             assert analytic == pytest.approx((up - down) / (2 * step), abs=2e-5), field
-    direction = np.linspace(-1, 1, len(y))
-    up, down = (solver.evaluate(SCALES, y, noise + sign * step * direction).value for sign in (1, -1))
-    assert result.noise_gradient @ direction == pytest.approx((up - down) / (2 * step), abs=2e-5)
+    direction = np.random.default_rng(0).normal(size=(len(y), 2))
+    by_row = {
+        "noise": (direction[:, 0], result.noise_gradient * rows.noise),
+        "chain_sd": (direction, result.chain_sd_gradient),
+    }
+    for field, (nudge, analytic) in by_row.items():
+        moved = (replace(rows, **{field: getattr(rows, field) * np.exp(s * nudge)}) for s in (step, -step))
+        up, down = (solver.evaluate(SCALES, each, y).value for each in moved)
+        assert np.sum(analytic * nudge) == pytest.approx((up - down) / (2 * step), abs=2e-5), field
 
 
 @every_kernel
 @both_solvers
 def test_prediction_equals_scikit_learn(problem, name, kernel):
-    rows, y, noise = problem
-    plain = SCALES._replace(trend_sd=np.zeros(3), group_sd=np.zeros(3), chain_sd=0.0)
+    rows, y = problem
+    plain = SCALES._replace(trend_sd=np.zeros(3), group_sd=np.zeros(0), chain_length=np.zeros(0))
     new = make_rows(np.random.default_rng(2), [7] * 9)
-    peer = GaussianProcessRegressor(ConstantKernel(0.8**2) * ORACLES[kernel], alpha=noise, optimizer=None)
+    rows, new = (replace(r, position=r.x[:, :0], chain_sd=r.x[:, :0]) for r in (rows, new))
+    peer = GaussianProcessRegressor(
+        ConstantKernel(0.8**2) * ORACLES[kernel], alpha=rows.noise, optimizer=None
+    )
     mean, sd = peer.fit(rows.x / plain.lengths, y).predict(new.x / plain.lengths, return_std=True)
-    found = make_solver(name, kernel, rows).condition(plain, y, noise).predict(new)
+    found = make_solver(name, kernel, rows).condition(plain, rows, y).predict(new)
     np.testing.assert_allclose(found.mean, mean, atol=1e-5)
     np.testing.assert_allclose(found.variance, sd**2, atol=1e-5)
 
 
 @both_solvers
 def test_prediction_in_known_and_new_groups(problem, name):
-    rows, y, noise = problem
+    rows, y = problem
     new = make_rows(np.random.default_rng(2), [1, 7, 0, 0, 8, 1, 2, 7, 0])
     new.position[2] = rows.position[3]
-    mean, covariance = conditional("matern32", rows, y, noise, new)
-    posterior = make_solver(name, "matern32", rows).condition(SCALES, y, noise)
+    mean, covariance = conditional("matern32", rows, y, new)
+    posterior = make_solver(name, "matern32", rows).condition(SCALES, rows, y)
     found = posterior.predict(new)
     np.testing.assert_allclose(found.mean, mean, atol=1e-6)
     np.testing.assert_allclose(found.variance, covariance.diagonal(), atol=1e-6)
@@ -140,45 +156,45 @@ def test_prediction_in_known_and_new_groups(problem, name):
 @both_solvers
 @pytest.mark.parametrize("unit", ["row", "block", "group"])
 def test_leaving_out_equals_deleting_the_rows(problem, name, unit):
-    rows, y, noise = problem
+    rows, y = problem
     solver = make_solver(name, "exp", rows)
     labels = {
         "row": np.arange(len(y)),
-        "block": 2 * rows.group + (rows.position > 3005),
+        "block": 2 * rows.group + (rows.position[:, 0] > 3005),
         "group": rows.group,
     }[unit]
     if unit == "row":
-        result = solver.evaluate(SCALES, y, noise)
+        result = solver.evaluate(SCALES, rows, y)
         found = leave_one_out(y, result.weights, result.precision)
     else:
-        found = solver.condition(SCALES, y, noise).leave_out(labels)
+        found = solver.condition(SCALES, rows, y).leave_out(labels)
     for label in np.unique(labels):
         out = labels == label
-        mean, covariance = conditional("exp", rows.take(~out), y[~out], noise[~out], rows.take(out))
+        mean, covariance = conditional("exp", rows.take(~out), y[~out], rows.take(out))
         np.testing.assert_allclose(found.mean[out], mean, atol=1e-6)
-        np.testing.assert_allclose(found.variance[out], covariance.diagonal() + noise[out], atol=1e-6)
+        np.testing.assert_allclose(found.variance[out], covariance.diagonal() + rows.noise[out], atol=1e-6)
 
 
 @both_solvers
 def test_joint_draws_have_the_posterior_covariance(problem, name):
-    rows, y, noise = problem
+    rows, y = problem
     new = make_rows(np.random.default_rng(3), [7, 0, 7, 7, 0, 8])
     if name == "sparse":  # its kernel is exact on the inducing points alone
         new.x[:] = rows.x[:6]
-    mean, covariance = conditional("matern52", rows, y, noise, new)
-    posterior = make_solver(name, "matern52", rows).condition(SCALES, y, noise)
-    draws = np.add(*draw(posterior, new, np.full(6, 0.1), 60_000, Shocks(np.random.default_rng(4))))
+    mean, covariance = conditional("matern52", rows, y, new)
+    posterior = make_solver(name, "matern52", rows).condition(SCALES, rows, y)
+    draws = np.add(*draw(posterior, new, 60_000, Shocks(np.random.default_rng(4))))
     np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
-    np.testing.assert_allclose(np.cov(draws), covariance + 0.1 * np.eye(6), atol=0.03)
+    np.testing.assert_allclose(np.cov(draws), covariance + np.diag(new.noise), atol=0.03)
 
 
 def test_shared_shocks_couple_two_processes(problem):
-    rows, y, noise = problem
-    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3), group_sd=np.array([0.4, 0, 0]))
-    posterior = ExactSolver("se", rows).condition(local, y, noise)
+    rows, y = problem
+    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3), group_sd=np.array([0.4]))
+    posterior = ExactSolver("se").condition(local, rows, y)
     new = make_rows(np.random.default_rng(3), [7, 7, 7])
     first, second = (
-        draw(posterior, new, np.full(3, 0.1), 20_000, Shocks(own, np.random.default_rng(9), loading))[1]
+        draw(posterior, new, 20_000, Shocks(own, np.random.default_rng(9), loading))[1]
         for own, loading in zip(np.random.default_rng(5).spawn(2), (1.0, 0.6), strict=True)
     )
     assert np.corrcoef(first[1], second[1])[0, 1] == pytest.approx(0.6, abs=0.02)

@@ -109,7 +109,7 @@ def differences(result: TargetComparison) -> Figure:
 
 @styled
 def kernel_differences(result: TargetComparison) -> Figure:
-    """Each kernel's ELPD less the best one's, with three standard errors."""
+    """Each kernel's ELPD less the best one's, with two standard errors."""
     tables = loo_tables(result)
     figure, panels = panel_grid(2, 2, 0.22 * len(result.fits) + 0.1, left=1.75, gap=(0.35, 0))
     order = sorted(next(iter(tables.values()))["Kernel"])

@@ -15,16 +15,18 @@ from bayes_petro.report.wording import (
     calibration,
     capped,
     counted,
+    describe_model,
     describe_solver,
-    describe_spec,
     fit_cautions,
     listing,
+    suspect_plug_cautions,
 )
 from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.blocks import well_names
 from bayes_petro.wells.study import Study
 
 _LEAST_ZONES = 5
+_NARROW = 0.72
 _LEAST_RISE = 0.01
 
 
@@ -78,7 +80,7 @@ def overview(comparison: Comparison) -> list[str]:
         f"Test: {held_out_how(comparison)}.",
         f"Plugs: {listing(plugs)}.",
         f"Inputs: {', '.join(lead.design.plugs.inputs)}.",
-        f"Model: {describe_spec(lead.design.spec)}.",
+        f"Model: {describe_model(lead)}.",
         f"Method: {METHODS[lead.method]}. Solver: {solver}.",
     ]
 
@@ -87,7 +89,8 @@ def findings(comparison: Comparison) -> list[str]:
     lines = [SYNTHETIC] if is_synthetic(comparison.study) else []
     for result in comparison.targets.values():
         lines.append(f"{result.plugs.target.title}: {_accuracy(result)}")
-        lines.append(f"{result.plugs.target.title} intervals: {_intervals(result)}")
+        lines.append(f"{result.plugs.target.title} intervals: {_intervals(result)}{_formations(result)}")
+        lines += _terms(result)
         if result.plugs.target == PERMEABILITY:
             lines += _flow_capacity(result)
     lines.append("Logs that matter: " + " ".join(map(_importance, comparison.targets.values())))
@@ -109,6 +112,7 @@ def cautions(comparison: Comparison) -> list[str]:
                 "Do not rely on scores that are marked unconverged."
             )
         lines += dict.fromkeys(line for fitted in result.fits for line in fit_cautions(fitted))
+        lines += suspect_plug_cautions(result.chosen)
     return lines + comparison.warnings + merged_warnings(comparison.study.notes)
 
 
@@ -168,14 +172,49 @@ def _zone_count(inside: np.ndarray) -> str:
 
 
 def _flow_capacity(result: TargetComparison) -> list[str]:
-    zones = result.zones.dropna(subset="q50")
-    if zones.empty:
+    sums = result.kh.dropna(subset="ratio").set_index(["model", "well"])
+    if ("gp", "all") not in sums.index:
         return []
-    low, middle, high = np.quantile(zones["q50"] / zones["core"], [0.1, 0.5, 0.9])
-    spread = f" (from {low:.2f} to {high:.2f} in eight zones of ten)" if len(zones) >= 10 else ""
+    ratio = sums.loc[("gp", "all"), "ratio"]
+    text = f"Flow capacity: summed over the held-out plugs, mean kh is {ratio:.2f} times core kh"
+    if len(wells := sums.loc["gp", "ratio"].iloc[1:].sort_values()) > 1:
+        text += (
+            f" (from {wells.iloc[0]:.2f} in {wells.index[0]} to {wells.iloc[-1]:.2f} in {wells.index[-1]})"
+        )
+    if (best := result.best_baseline("crps")) is not None and (best, "all") in sums.index:
+        text += f", and {best}'s is {sums.loc[(best, 'all'), 'ratio']:.2f} times"
+    if (zones := result.zones.dropna(subset="q50")).empty:
+        return [f"{text}."]
     return [
-        f"Flow capacity: in the median 10 m zone, predicted kh is {middle:.2f} times core kh{spread}. "
-        f"The 80% interval holds core kh in {_zone_count(zones['inside'].to_numpy())}."
+        f"{text}. The 80% interval holds core kh in {_zone_count(zones['inside'].to_numpy())}. Those zones' "
+        f"Q50 sum to {sums.loc[('gp', 'all'), 'q50_ratio']:.2f} times their core kh, so add up means and "
+        "never medians."
+    ]
+
+
+def _formations(result: TargetComparison) -> str:
+    """The formations in which the intervals fail, which a pooled coverage would hide."""
+    rows = result.formations.query("model == 'gp'")
+    if len(rows) < 2:
+        return ""
+    narrow = rows[rows["coverage80"] < _NARROW]
+    listed = [
+        f"{row.formation} ({row.coverage80:.0%} of {row.n:,} plugs)"
+        for row in narrow.itertuples()
+        if calibration(row.coverage80, row.n) == "too narrow"
+    ]
+    if listed:
+        return f" They are too narrow in {listing(listed, 4)}."
+    return f" By formation, they hold from {rows['coverage80'].min():.0%} to {rows['coverage80'].max():.0%}."
+
+
+def _terms(result: TargetComparison) -> list[str]:
+    if result.terms.empty:
+        return []
+    gains = listing(f"{row.term} {row.crps_gain:+z.1%}" for row in result.terms.itertuples())
+    unit = result.terms["left_out"].iloc[0]
+    return [
+        f"{result.plugs.target.title} terms: with each training {unit} left out, the gain in CRPS is {gains}."
     ]
 
 

@@ -31,7 +31,7 @@ from bayes_petro.wells.blocks import inner_unit
 MOST_WELLS = 10
 _OPEN_WELLS = 3
 _MODELS = {
-    "gp": "What bayes-petro fit would use: the roughest kernel that is not clearly worse than the best on "
+    "gp": "What bayes-petro fit would use: the kernel that ArviZ ranks first on "
     "wells or depth blocks left out of the training data. It never sees the test well.",
     "gp-se": "GP with the squared exponential kernel, the smoothest.",
     "gp-rq": "GP with the rational quadratic kernel.",
@@ -63,6 +63,15 @@ def comparison_page(comparison: Comparison) -> Page:
             Section("Logs, core and predictions", _tracks(comparison)),
             Section("Do the intervals hold?", [_INTERVALS, *by_target(_intervals)]),
             Section("Well by well", by_target(_wells) if wells > 1 else []),
+            Section(
+                "Formation by formation",
+                by_target(_formations) if any(len(r.formations) for r in results) else [],
+            ),
+            Section("Flow capacity", [block for result in results for block in _flow_capacity(result)]),
+            Section(
+                "What each term gained",
+                [_TERMS, *by_target(_terms)] if any(len(r.terms) for r in results) else [],
+            ),
             Section("Which logs matter", _importance(results)),
             Section("Kernels", [_leaving_out(results[0]), *by_target(_kernels)]),
             Section("Predictive checks", by_target(_checks)),
@@ -84,6 +93,14 @@ _INTERVALS = (
     "An 80% interval should hold about 80% of held-out plugs. Zone means are the harder test, and the one "
     "that matters for volumes: plug scatter averages out, while an error that a whole well or bed shares "
     "does not."
+)
+_TERMS = (
+    "The model is fitted again without each term, and the gain is the share by which the term lowers the "
+    "CRPS. Zones are each zone's level and its response to the logs, together with the profile, which runs "
+    "from a zone's top to its base. Labels are facies and the like. Context is how the logs depart from "
+    "their own averages over the nearby beds. Rock-noise lets the scatter depend on the rock. The warp gives "
+    "the target a ceiling, which matters more for mean permeability than for the CRPS. --without leaves a "
+    "term out."
 )
 _SUSPECTS = "These affect training only. A held-out plug or well is always scored, however odd it is."
 
@@ -180,8 +197,43 @@ def _wells(result: TargetComparison) -> list[Block]:
         wins = int((table["RMSE"] < table["Baseline's RMSE"]).sum())
         caption += f" The baseline is {best}; gp has the lower RMSE in {wins} of {len(table)}."
     if "kh ratio" in table:
-        caption += " The kh ratio is predicted over core kh in the well's median 10 m zone."
+        caption += " The kh ratio is mean kh over core kh, each summed over the well's plugs."
     return [folded(Table(table, caption, tables.formats(result)), "Scores by well")]
+
+
+def _formations(result: TargetComparison) -> list[Block]:
+    if result.formations.empty:
+        return ["No held-out plug lies in a zone."]
+    caption = (
+        f"{model_label(result, 'gp')} in each zone of the tops, with errors in {result.held_out.scale.name}."
+    )
+    if best := result.best_baseline("rmse"):
+        caption += f" The baseline is {best}."
+    return [
+        folded(Table(tables.formation_table(result), caption, tables.formats(result)), "Scores by formation")
+    ]
+
+
+def _flow_capacity(result: TargetComparison) -> list[Block]:
+    if result.kh.empty:
+        return []
+    caption = (
+        "Each model's mean kh, summed over the held-out plugs, as a multiple of core kh. A plug stands for "
+        "its well's usual spacing."
+    )
+    formats = dict.fromkeys(tables.rival_names(result), ".2f")
+    return [folded(Table(tables.kh_table(result), caption, formats, [0]), "kh by well")]
+
+
+def _terms(result: TargetComparison) -> list[Block]:
+    if result.terms.empty:
+        return ["No term was weighed."]
+    unit, kernel = result.terms[["left_out", "kernel"]].iloc[0]
+    caption = (
+        f"With the {kernel} kernel and each training {unit} left out at the mode, with 90% block-bootstrap "
+        "intervals. The hyperparameters have seen these plugs, so small gains are flattered."
+    )
+    return [Table(tables.term_table(result), caption, tables.FORMATS)]
 
 
 def _importance(results: list[TargetComparison]) -> list[Block]:
@@ -203,7 +255,7 @@ def _leaving_out(result: TargetComparison) -> str:
         "decides gp. Leaving out one plug asks how it fills a gap in a cored well, where the neighbours "
         "give much away. ELPD is the summed log density of the left-out plugs; higher is better. SE is the "
         "standard error of the difference from the best, and Weight the stacking weight. A difference "
-        "under three standard errors, or under 4, is too close to call."
+        "under two standard errors, or under 4, is too close to call."
     )
 
 
@@ -227,7 +279,7 @@ def _kernels(result: TargetComparison) -> list[Block]:
         blocks.append(Caution(f"A Pareto k above {GOOD_K} makes that kernel's PSIS-LOO estimate unreliable."))
     if len(result.fits) > 1:
         caption = (
-            "Differences with three standard errors. Blue is the best, grey too close to call, and red worse."
+            "Differences with two standard errors. Blue is the best, grey too close to call, and red worse."
         )
         blocks.append(Picture(f"{target}-loo", figures.kernel_differences(result), caption))
     return blocks

@@ -22,7 +22,7 @@ FORMATS = {
     "SE": ".1f",
     "Weight": ".2f",
     "Pareto k": ".2f",
-}
+} | dict.fromkeys(("Gain", "At least", "At most"), "+z.1%")
 _HEADINGS = {
     "r": "R",
     "rmse": "RMSE",
@@ -74,11 +74,33 @@ def well_table(result: TargetComparison) -> pd.DataFrame:
     if best := result.best_baseline("rmse"):
         table.insert(3, "Baseline's RMSE", by_well(best)["rmse"])
     if result.plugs.target == PERMEABILITY and len(zones := result.zones):
-        table["kh ratio"] = (zones["q50"] / zones["core"]).groupby(zones["well"]).median()
+        table["kh ratio"] = result.kh.query("model == 'gp'").set_index("well")["ratio"]
         table["kh held"] = zones.groupby("well")["inside"].mean()
     labels = [well if sound else f"{well} (unconverged)" for well, sound in own["converged"].items()]
     table.insert(0, "Well", labels)
     return table.reset_index(drop=True)
+
+
+def formation_table(result: TargetComparison) -> pd.DataFrame:
+    """`gp` in each formation, beside the baseline that is best over all wells."""
+    by_model = result.formations.set_index(["model", "formation"])
+    table = by_model.loc["gp", ["n", "rmse", "bias", "crps", "coverage80", "zone_coverage80"]]
+    table = table.rename(columns=_HEADINGS | {"n": "Plugs"})
+    if best := result.best_baseline("rmse"):
+        table.insert(2, "Baseline's RMSE", by_model.loc[best, "rmse"])
+    return table.rename_axis("Formation").reset_index()
+
+
+def kh_table(result: TargetComparison) -> pd.DataFrame:
+    """Each well's core kh, and the mean kh of `gp` and its rivals as a multiple of that."""
+    ratios = result.kh.pivot(index="well", columns="model", values="ratio")[rival_names(result)]
+    core = result.kh.query("model == 'gp'").set_index("well")["core_kh"].rename("Core kh (mD m)")
+    return pd.concat([core, ratios], axis=1).rename_axis("Well").reset_index()
+
+
+def term_table(result: TargetComparison) -> pd.DataFrame:
+    headings = {"term": "Term", "crps_gain": "Gain", "low": "At least", "high": "At most"}
+    return result.terms[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
 
 
 def loo_tables(result: TargetComparison) -> dict[str, pd.DataFrame]:

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from bayes_petro.evaluation.diagnosis import SENSITIVE, Review
 from bayes_petro.evaluation.loo import GOOD_K
-from bayes_petro.report.fit_checks import distributions, plug_points, residuals
+from bayes_petro.report.fit_checks import distributions, plug_points
 from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, RED, colour, styled
 from bayes_petro.report.tracks.depth_axis import DepthAxis
@@ -43,7 +43,7 @@ def traces(review: Review) -> Figure:
             rank.plot((edges[1:] + edges[:-1]) / 2, counts[chain], color=colour(chain), linewidth=1)
         trace.plot(diverged[1], values[diverged], "x", color=INK)
         row, last = table.iloc[index], place >= len(shown) - 2
-        trace.set_title(row["parameter"][:26], size=9, loc="left")
+        trace.set_title(row["parameter"][:36], size=8, loc="left")
         trace.locator_params(axis="y", nbins=3)
         rank.set_title(
             f"R-hat {row['r_hat']:.3f}, ESS {row['ess_bulk']:.0f}", size=8, weight="normal", loc="left"
@@ -88,8 +88,10 @@ def pairs(review: Review) -> Figure:
     first, second = np.triu_indices(len(review.summary), 1)
     strongest = np.argsort(-np.abs(review.correlation[first, second]))[:MOST_PAIRS]
     columns = min(4, len(strongest))
-    figure, panels = panel_grid(len(strongest), columns, 1.55, width=0.2 + 2.35 * columns, gap=(0.75, 0.8))
-    values, names = np.exp(review.fitted.draws), review.summary["parameter"].str[:22]
+    figure, panels = panel_grid(
+        len(strongest), columns, 1.55, width=0.2 + 2.35 * columns, left=0.95, bottom=0.7, gap=(0.95, 0.95)
+    )
+    values, names = np.exp(review.fitted.draws), review.summary["parameter"].str[:40].str.replace("[", "\n[")
     drawn = spaced(len(values), 2 * MOST_DRAWS)
     diverged = review.fitted.estimate.stats["diverging"].ravel() > 0
     for axes, x, y in zip(panels, first[strongest], second[strongest], strict=True):
@@ -107,7 +109,7 @@ def prior_and_posterior(review: Review) -> Figure:
     table, sampled = review.summary, review.fitted.method == "nuts"
     places = np.arange(len(table))
     figure, panels = panel_grid(
-        1 + sampled, 1 + sampled, 0.24 * len(table) + 0.1, left=1.5, top=0.6, gap=(0.4, 0)
+        1 + sampled, 1 + sampled, 0.19 * len(table) + 0.2, left=2.7, top=0.6, gap=(0.4, 0)
     )
     axes, reach = panels[0], table["prior_factor"] ** ndtri(0.9)
     logarithmic(axes, "x", 8)
@@ -117,7 +119,7 @@ def prior_and_posterior(review: Review) -> Figure:
     label = "posterior" if sampled else "posterior (Laplace)"
     axes.hlines(places, table["q10"], table["q90"], color=BLUE, lw=2, label=label)
     axes.plot(table["q50"], places, "o", color=BLUE)
-    axes.set(xlabel="Value, with 80% intervals", yticks=places, yticklabels=table["parameter"].str[:20])
+    axes.set(xlabel="Value, with 80% intervals", yticks=places, yticklabels=table["parameter"].str[:40])
     if sampled:
         for part, offset, shade in (("prior", -0.17, GREY), ("likelihood", 0.17, BLUE)):
             panels[1].barh(
@@ -150,8 +152,8 @@ def residuals_along_depth(review: Review) -> Figure:
     width = min(PAGE_WIDTH, 1.6 + 3.0 * len(largest))
     figure, panels = panel_grid(len(largest), len(largest), 4.2, width=width, top=0.65, gap=(0.55, 0))
     series = {
-        f"{inner_unit(plugs)} left out": (residuals(fitted, review.by_group), ORANGE),
-        "plug left out": (residuals(fitted, review.by_plug), BLUE),
+        f"{inner_unit(plugs)} left out": (review.by_group.residual, ORANGE),
+        "plug left out": (review.by_plug.residual, BLUE),
     }
     limit = float(np.clip(max(np.abs(values).max() for values, _ in series.values()), 3, 6))
     for axes, group in zip(panels, largest, strict=True):

@@ -9,23 +9,37 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.data_account import record_blocks
 from bayes_petro.report.diagnosis import figures
 from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, model_overview, review_title, summary_table
-from bayes_petro.report.fit_checks import plug_table, predictive_checks, suspects
+from bayes_petro.report.fit_checks import PLUG_FORMATS, plug_table, predictive_checks, suspects
 from bayes_petro.report.page.html import Block, Bullets, Heading, Page, Picture, Section, Table
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.wording import METHODS, listing
 
 _MOST_INFLUENTIAL = 10
 _MEANINGS = {
+    "offset_sd": "how much whole wells differ",
+    "slope_sd": "the size of the slope on the best porosity log, in standard deviations of the core",
+    "other_slope_sd": "the same for the other logs",
+    "well_slope_sd": "how much the slopes differ between wells",
     "amplitude": "the size of the kernel's departure from the trend",
     "length": "how far a log must change for the kernel to see other rock",
     "shape": "the rational quadratic kernel's mix of length scales",
-    "noise_sd": "scatter between neighbouring plugs",
-    "offset_sd": "how much whole wells differ",
-    "depth_sd": "the size of the residual that is correlated along depth",
+    "detail_sd": "the size of the slopes on each band of context, in standard deviations of the core",
+    "context_length": "how far the context must change for the kernel to see other rock",
+    "zone_sd": "how much zones differ at the same logs",
+    "zone_length": "how alike the kernel takes two zones to be; more is more alike",
+    "place_length": "how far the place in a zone must change for the kernel to see other rock",
+    "profile_sd": "the size of the profile along each zone that wells share",
+    "profile_length": "the length of that profile's features, as a share of the zone",
+    "label_sd": "how much the categories of a label differ at the same logs",
+    "label_length": "how alike the kernel takes two categories to be; more is more alike",
+    "depth_sd": "the size of the long residual along depth",
     "depth_length": "how far that residual reaches, in m",
-    "slope_sd": "the size of the trend's slopes, in standard deviations of the core",
-    "well_slope_sd": "how much those slopes differ between wells",
-    "detail_sd": "the size of the slopes on the logs' fine detail, in standard deviations of the core",
+    "noise_sd": "scatter between neighbouring plugs",
+    "short_sd": "the size of the short residual along depth",
+    "short_length": "how far that residual reaches, in m",
+    "scatter_factor": "what each feature of the rock multiplies the noise and the short residual by",
+    "ceiling": "how far the ceiling lies above the best plug, in standard deviations of the core",
+    "ceiling_width": "how gradually the core approaches it, in the same unit",
 }
 
 
@@ -172,7 +186,7 @@ def _plugs(review: Review) -> list[Block]:
         Heading("The most influential plugs"),
         "Pull is how far a plug moves the estimate of the rock at its own depth, in standard deviations of "
         "that estimate. Check these plugs' depths and values first.",
-        Table(table, formats={"Residual (sd)": "+.1f", "Pull (sd)": "+.2f", "Pareto k": ".2f"}),
+        Table(table, formats=PLUG_FORMATS | {"Pull (sd)": "+.2f", "Pareto k": ".2f"}),
         Heading("Outlying plugs and faulty wells"),
         *suspects(fitted, review.by_plug),
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, FIRM, SHARED, WEAK, Review
+from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, SHARED, WEAK, Review
 from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.model.field_model import FieldModel
@@ -14,12 +14,13 @@ from bayes_petro.report.wording import (
     METHODS,
     calibration,
     counted,
+    describe_model,
     describe_solver,
-    describe_spec,
     faulty_well_cautions,
     fit_cautions,
     fit_label,
     listing,
+    suspect_plug_cautions,
 )
 from bayes_petro.wells.blocks import inner_unit
 from bayes_petro.wells.study import USED
@@ -31,7 +32,7 @@ SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.
 
 def model_overview(model: FieldModel) -> list[str]:
     lead = model.gp()
-    lines = [f"Inputs: {', '.join(model.inputs)}.", f"Model: {describe_spec(lead.design.spec)}."]
+    lines = [f"Inputs: {', '.join(model.inputs)}.", f"Model: {describe_model(lead)}."]
     for target, fits in model.fits.items():
         fitted, design = fits[0], fits[0].design
         dropped = sum(
@@ -39,7 +40,7 @@ def model_overview(model: FieldModel) -> list[str]:
         )
         counts = {
             "below the detection limit": design.plugs.censored.sum(),
-            "given less weight as outlying": fitted.outliers.sum(),
+            "taken as streaks": fitted.outliers.sum(),
         }
         plugs = counted(len(design.plugs), "plug") + f" in {listing(design.wells)}"
         if apart := [f"{count:,} {what}" for what, count in counts.items() if count]:
@@ -61,7 +62,8 @@ def model_cautions(model: FieldModel) -> list[str]:
     own = dict.fromkeys(
         line for fits in model.fits.values() for fitted in fits for line in fit_cautions(fitted)
     )
-    return [*own, *merged_warnings(model.notes)]
+    suspects = [line for fitted in model.chosen.values() for line in suspect_plug_cautions(fitted)]
+    return [*own, *suspects, *merged_warnings(model.notes)]
 
 
 def review_title(review: Review) -> str:
@@ -105,18 +107,18 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
         for review in reviews
         if review.problems and not review.predicts
     ]
-    faulty = [line for fitted in model.chosen.values() for line in faulty_well_cautions(fitted)]
+    faulty = [
+        line
+        for fitted in model.chosen.values()
+        for line in (*faulty_well_cautions(fitted), *suspect_plug_cautions(fitted))
+    ]
     return unsound + faulty + merged_warnings(model.notes)
 
 
 def _convergence(review: Review) -> str:
     sampled = review.fitted.method == "nuts"
     if review.problems:
-        remedy = (
-            "a higher --max-draws, fewer inputs or firmer priors"
-            if sampled
-            else "more --starts or fewer inputs"
-        )
+        remedy = "a higher --max-draws, or fewer inputs" if sampled else "more --starts or fewer inputs"
         return f"{listing(review.problems)}. Fit again with {remedy}."
     if not sampled:
         return "the search for the mode converged. MAP keeps that one point, so there are no chains to check."
@@ -138,7 +140,6 @@ def _priors(review: Review) -> str:
         DATA_LED: "The core decides {}.",
         SHARED: "Prior and core share the say on {}.",
         WEAK: "The core says little on {}, so the prior decides.",
-        FIRM: "Sensitivity to the prior is expected for {}, which the model holds firmly by design.",
     }
     text = " ".join(text.format(names) for reading, text in sentences.items() if (names := named(reading)))
     return text[0].lower() + text[1:]
@@ -158,10 +159,8 @@ def _left_out(review: Review) -> str:
     fitted = review.fitted
     text = (
         f"80% intervals hold {_held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
-        f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}"
+        f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}."
     )
-    widening = fitted.estimate.widening
-    text += f", after a widening of {widening:.2f} that was set on them." if widening >= 1.005 else "."
     if fitted.method == "nuts":
         high = _high_k(review)
         text += (
@@ -177,7 +176,7 @@ def _doubts(review: Review) -> list[str]:
         "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
-        "the well set aside": review.fitted.faulty_wells,
+        "the well set aside": review.fitted.design.faults,
     }
     return [doubt for doubt, raised in doubts.items() if raised]
 

@@ -26,11 +26,11 @@ class T2Samples(Samples):
     """Samples with a measured distribution, by well and then by depth.
 
     Attributes:
-        smoothed: (n, windows, d) `smoothed_logs` at each of WINDOWS.
+        by_window: (n, windows, d) `smoothed_logs` at each of WINDOWS.
         amplitudes: (n, b) in `unit`, none below zero.
     """
 
-    smoothed: np.ndarray
+    by_window: np.ndarray
     amplitudes: np.ndarray
     times_ms: tuple[float, ...]
     unit: str
@@ -71,7 +71,7 @@ class Features:
         """Take the window under which a quadratic in each log explains the most of the distributions."""
         rows = train.take(spaced(len(train), _CHOICE_ROWS))
         candidates = [
-            cls(window, np.quantile(rows.smoothed[:, index], _LEVELS, axis=0))
+            cls(window, np.quantile(rows.by_window[:, index], _LEVELS, axis=0))
             for index, window in enumerate(WINDOWS)
         ]
 
@@ -90,4 +90,4 @@ class Features:
         return np.column_stack([np.interp(log.round(7), knots.round(7), _SCORES) for log, knots in pairs])
 
     def of(self, samples: T2Samples) -> np.ndarray:
-        return self.scores(samples.smoothed[:, WINDOWS.index(self.window)])
+        return self.scores(samples.by_window[:, WINDOWS.index(self.window)])

@@ -29,9 +29,10 @@ class Synthetic(NamedTuple):
     high: np.ndarray
 
 
-def gp_rows(x: np.ndarray) -> Rows:
+def gp_rows(x: np.ndarray, noise: float = 0.0) -> Rows:
     """Rows with a linear trend. Wells and depths play no part: the model is for wells without NMR."""
-    return Rows(x, np.column_stack([np.ones(len(x)), x]), np.zeros(len(x), dtype=int), np.zeros(len(x)))
+    basis, no_chains = np.column_stack([np.ones(len(x)), x]), x[:, :0]
+    return Rows(x, basis, np.zeros(len(x), dtype=int), no_chains, no_chains, np.full(len(x), noise))
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ class T2Process:
 
     @cached_property
     def _posterior(self) -> Posterior:
-        solver, count = ExactSolver(KERNEL, gp_rows(self.x)), len(self.x)
-        return solver.condition(self.scales, np.zeros(count), np.full(count, self.noise))
+        return ExactSolver(KERNEL).condition(self.scales, gp_rows(self.x, self.noise), np.zeros(len(self.x)))
 
     def predict(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(n, b) mean amplitudes, cut off at zero, and the (n, 1) sd of a standardised component."""

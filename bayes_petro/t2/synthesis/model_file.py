@@ -65,7 +65,7 @@ def _assemble(settings: dict[str, Any], arrays: dict[str, np.ndarray]) -> T2Mode
     sized = logs == len(settings["units"]) == len(arrays["lengths"]) == len(trend) - 1
     if not (sized and all(np.isfinite(values).all() for values in arrays.values())):
         raise ValueError("its arrays do not fit together")
-    scales = Scales(float(arrays["amplitude"]), arrays["lengths"], 1.0, trend, np.zeros(logs + 1), 0.0, 1.0)
+    scales = Scales(float(arrays["amplitude"]), arrays["lengths"], 1.0, trend, np.zeros(0), np.zeros(0))
     return T2Model(
         inputs=tuple(settings["inputs"]),
         units=tuple(settings["units"]),

@@ -9,11 +9,12 @@ from bayes_petro.gp.covariance import Scales
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.inference.density import Density, Likelihood
 from bayes_petro.inference.mode import climb
+from bayes_petro.model import features as model_features
 from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.likelihood import Sites
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.t2.synthesis.features import Features, T2Samples
-from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process, gp_rows
+from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process
 from bayes_petro.t2.synthesis.scores import inner_folds
 from bayes_petro.wells.blocks import well_names
 from bayes_petro.wells.thinning import spaced
@@ -30,6 +31,7 @@ _NOISE_FACTORS = (1.0, 2.0, 4.0)
 _SPEC = ModelSpec(
     kernel=KERNEL,
     well_terms=False,
+    robust=False,
     priors={"amplitude": (1.0, 2.0), "length": (3.0, 1.5), "slope_sd": (0.1, 1.0)},
 )
 
@@ -38,14 +40,22 @@ class _SharedDensity(Density):
     """Components that share their hyperparameters. Each counts by its share of the variance."""
 
     def __init__(self, x: np.ndarray, components: np.ndarray, shares: np.ndarray) -> None:
-        hyper, solver = Hyperparameters(_SPEC, gp_rows(x), has_depth=False), ExactSolver(KERNEL, gp_rows(x))
-        self.parts = [Density(hyper, solver, Sites(y.copy(), np.zeros(len(y)))) for y in components.T]
+        (n, d), zeros = x.shape, np.zeros(len(x))
+        features = model_features.Features(
+            x, np.empty((n, 0, d)), {}, zeros, zeros
+        )  # x is standardised already
+        hyper = Hyperparameters(
+            _SPEC, model_features.Scaling.none(d), tuple(map(str, range(d))), features, has_depth=False
+        )
+        shared = hyper, ExactSolver(KERNEL), hyper.points(features, zeros.astype(int), zeros)
+        self.parts = [Density(*shared, y.copy(), zeros == 0, Sites(zeros, zeros)) for y in components.T]
         self.shares = shares
-        super().__init__(hyper, solver, self.parts[0].sites)
+        super().__init__(*shared, zeros, zeros == 0, Sites(zeros, zeros))
 
     def likelihood(self, theta: np.ndarray) -> Likelihood:
-        values, gradients, cavities = zip(*(part.likelihood(theta) for part in self.parts), strict=True)
-        return Likelihood(float(self.shares @ values), self.shares @ gradients, cavities[0])
+        each = [part.likelihood(theta) for part in self.parts]
+        values, gradients = np.array([v.value for v in each]), np.array([v.gradient for v in each])
+        return each[0]._replace(value=float(self.shares @ values), gradient=self.shares @ gradients)
 
 
 def fit_t2_model(train: T2Samples) -> T2Model:
@@ -69,7 +79,7 @@ def fit_t2_model(train: T2Samples) -> T2Model:
     return T2Model(
         inputs=train.inputs,
         units=train.units,
-        limits=training_range(train.logs, train.smoothed[:, 0]),
+        limits=training_range(train.logs, train.by_window[:, 0]),
         times_ms=np.array(train.times_ms),
         unit=train.unit,
         wells=tuple(well_names(train)),
@@ -101,4 +111,5 @@ def _most_probable_scales(x: np.ndarray, amplitudes: np.ndarray) -> tuple[Scales
     hyper = density.hyper
     guess = np.diag(1 / (0.05 * len(x) + hyper.prior_sd**-2))
     theta = climb(density, hyper.prior_mean, guess, tolerance=0.1).theta
-    return hyper.scales(theta), float(hyper.noise(theta, density.solver.rows)[0])
+    scales, rows, _ = hyper.at(theta, density.points)
+    return scales, float(rows.noise[0])

@@ -1,0 +1,175 @@
+"""Samples as the model's terms see them, and the scaling that is learnt for that from the training plugs."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bayes_petro.model.spec import ModelSpec
+from bayes_petro.model.transforms import Standardiser, model_logs, tame
+from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
+from bayes_petro.wells.names import squeeze
+from bayes_petro.wells.plugs import ZONE, Samples
+
+_LEAST_PLUGS = 10  # for a well's bias to count
+
+
+class Features(NamedTuple):
+    """n samples, standardised.
+
+    Attributes:
+        x: (n, d) logs.
+        context: (n, bands, d) the differences between each log's successive smoothings.
+        category: for each label, (n,) the index of the sample's category; one past the last if it is unseen.
+        place: (n,) from 0 at the zone's top to 1 at its base; NaN outside every zone.
+        trend: (n,) the least-squares trend, in units of its own spread.
+    """
+
+    x: np.ndarray
+    context: np.ndarray
+    category: dict[str, np.ndarray]
+    place: np.ndarray
+    trend: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """All that is taken from the training plugs before the fit. The model file holds it.
+
+    Attributes:
+        logs, target: their centres and spreads.
+        greatest: the greatest standardised target.
+        trend: (1 + d,) least-squares coefficients, and `scatter` the standard deviation that they leave.
+        well_biases: each well's median residual from a least-squares trend of the other wells.
+        context_spread: (d,) the unit of each log's context.
+        usual_context: (1 + d, bands * d) from the logs to the context of a sample that has no neighbours.
+        categories: for each label, the zone included, its categories.
+    """
+
+    logs: Standardiser
+    target: Standardiser
+    greatest: float
+    trend: np.ndarray
+    scatter: float
+    well_biases: np.ndarray
+    context_spread: np.ndarray
+    usual_context: np.ndarray
+    categories: dict[str, tuple[str, ...]]
+
+    @classmethod
+    def fit(cls, spec: ModelSpec, samples: Samples, values: np.ndarray) -> Self:
+        """`values` (n,) is the target on its scale."""
+        logs, target = (Standardiser.fit(v, robust=spec.robust) for v in (model_logs(samples, spec), values))
+        basis, y = _with_constant(_standard_logs(spec, logs, samples)), target.forward(values)
+        trend, scatter = _least_squares(basis, y, slopes=spec.mean == "linear")
+        spread = Standardiser.fit(with_log_resistivity(samples.logs, samples.units), robust=True).spread
+        context = _context(spec, samples, spread).reshape(len(y), -1)
+        known = np.isfinite(context).all(axis=1)
+        usual = np.linalg.lstsq(basis[known], context[known], rcond=1e-6)[0]
+        categories = {
+            name: tuple({squeeze(each): each for each in np.unique(labels).tolist()}.values())
+            for name, labels in samples.labels.items()
+            if (labels != "").any()
+        }
+        biases = _well_biases(basis if spec.mean == "linear" else basis[:, :1], y, samples.well)
+        return cls(
+            logs,
+            target,
+            float(y.max()),
+            trend,
+            scatter if spec.well_terms else 1.0,
+            biases,
+            spread,
+            usual,
+            categories,
+        )
+
+    @classmethod
+    def none(cls, logs: int) -> Self:
+        """For logs and a target that are standardised already, and have no wells or depths."""
+        unit, empty = Standardiser(np.array(0.0), np.array(1.0)), np.empty(0)
+        return cls(unit, unit, np.inf, np.zeros(1 + logs), 1.0, empty, np.ones(logs), empty, {})
+
+    @property
+    def explained(self) -> float:
+        """The standard deviation of the trend, kept away from zero."""
+        return float(np.sqrt(max(1 - self.scatter**2, 0.1)))
+
+    def features(self, spec: ModelSpec, samples: Samples) -> Features:
+        x, context = _standard_logs(spec, self.logs, samples), _context(spec, samples, self.context_spread)
+        if (unknown := np.isnan(context)).any():
+            context = np.where(
+                unknown, (_with_constant(x) @ self.usual_context).reshape(context.shape), context
+            )
+        category = {name: self.category_of(name, samples) for name in self.categories}
+        place = samples.place if samples.place is not None and ZONE in category else np.full(len(x), np.nan)
+        trend = (self.trend[0] + x @ self.trend[1:]) / self.explained
+        return Features(x, context, category, place, trend)
+
+    def category_of(self, label: str, samples: Samples) -> np.ndarray:
+        """(n,) indices, whatever the case and separators. A sample without the label has the category ""."""
+        known = {squeeze(name): index for index, name in enumerate(self.categories[label])}
+        starts, names = runs(samples.labels.get(label, np.full(len(samples), "")))
+        codes = [known.get(squeeze(name), len(known)) for name in names]
+        return np.repeat(np.array(codes, dtype=int), np.diff(starts, append=len(samples)))
+
+
+def runs(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Where each run of equal names starts, and its name: far cheaper than sorting a million strings."""
+    starts = np.flatnonzero(np.r_[True, names[1:] != names[:-1]][: len(names)])
+    return starts, names[starts].tolist()
+
+
+def own_smoothings(spec: ModelSpec, samples: Samples) -> np.ndarray:
+    """(n, bands, d) the samples' `smoothed`, or else the same from their own rows."""
+    if samples.smoothed is not None:
+        return samples.smoothed
+    logs = with_log_resistivity(samples.logs, samples.units)
+    smoothed = np.empty((len(logs), len(spec.context_widths), logs.shape[1]))
+    for well in set(runs(samples.well)[1]):
+        rows = samples.well == well
+        depth = samples.depth[rows]
+        smoothed[rows] = smoothed_logs(depth, logs[rows], depth, spec.context_widths)
+    return smoothed
+
+
+def _context(spec: ModelSpec, samples: Samples, spread: np.ndarray) -> np.ndarray:
+    own = with_log_resistivity(samples.logs, samples.units)[:, None]
+    bands = -np.diff(own_smoothings(spec, samples), axis=1, prepend=own)
+    return tame(bands / spread, spec.linear_range / 2)
+
+
+def _standard_logs(spec: ModelSpec, scaler: Standardiser, samples: Samples) -> np.ndarray:
+    x = scaler.forward(model_logs(samples, spec))
+    return tame(x, spec.linear_range) if spec.robust else x
+
+
+def _with_constant(x: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(x)), x])
+
+
+def _least_squares(basis: np.ndarray, y: np.ndarray, *, slopes: bool) -> tuple[np.ndarray, float]:
+    """Coefficients, and the sd that they leave. Priors in this unit suit clean and noisy fields alike."""
+    used, target, coefficients = basis.shape[1] if slopes else 1, y, np.zeros(basis.shape[1])
+    for _ in range(3):  # each pass pulls far plugs in towards the last fit
+        coefficients[:used] = np.linalg.lstsq(basis[:, :used], target)[0]
+        trend = basis @ coefficients
+        target = trend + np.clip(y - trend, *np.quantile(y - trend, [0.03, 0.97]))
+    variance = ((target - trend) ** 2).sum() / max(len(y) - used, 1)
+    return coefficients, float(np.clip(np.sqrt(variance), 0.01, 1.0))
+
+
+def _well_biases(basis: np.ndarray, y: np.ndarray, well: np.ndarray) -> np.ndarray:
+    """For plugs sorted by well. There are none unless two wells have enough plugs."""
+    starts = runs(well)[0][1:]
+    wells = [
+        each
+        for each in zip(np.split(basis, starts), np.split(y, starts), strict=True)
+        if len(each[1]) >= _LEAST_PLUGS
+    ]
+    gram, moment = basis.T @ basis + np.eye(basis.shape[1]), basis.T @ y
+    biases = [
+        np.median(values - own @ np.linalg.solve(gram - own.T @ own, moment - own.T @ values))
+        for own, values in wells
+    ]
+    return np.array(biases if len(wells) > 1 else [])
