@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from bayes_petro.errors import InputError
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp, sample
+from bayes_petro.inference.migration import load_model
 from bayes_petro.io.load import Data
-from bayes_petro.model.field_model import FieldModel
+from bayes_petro.model.field_model import REFITTED, FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import model_output, save_model
 from bayes_petro.model.realisations import coupling_of
 from bayes_petro.model.spec import Options, Sampling
 from bayes_petro.model.training_data import training_data
+from bayes_petro.wells.well import Note
 
 
 def fit(
@@ -36,8 +39,12 @@ def fit(
 
     The kernel is chosen from wells or depth blocks left out at the mode. Kernels that are named are all kept
     in the model; otherwise only the chosen one is. `options` are declared in model/spec.py.
+
+    `data` may also be one model file, which is saved again in today's version.
     """
     settings = Options.of(**options)
+    if earlier := _model_file(data):
+        return _saved_again(earlier, settings, out, force)
     study, plugs = training_data(data, settings)
     if out is not None:
         model_output(Path(out), study.files, force)
@@ -69,6 +76,30 @@ def fit(
         "notes": [asdict(note) for note in study.notes],
     }
     model = FieldModel(fits, coupling, record)
+    if out is not None:
+        save_model(model, Path(out), force=force)
+    return model
+
+
+def _model_file(data: Data) -> Path | None:
+    only = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
+    return Path(only) if isinstance(only, str | os.PathLike) and Path(only).suffix.lower() == ".nc" else None
+
+
+def _saved_again(path: Path, settings: Options, out: str | os.PathLike | None, force: bool) -> FieldModel:
+    if replace(settings, tops_columns=settings.tops_columns or None) != Options.of():
+        raise InputError(
+            f"{path} is a model, which keeps its own settings. Give only --out, or fit to the study's files."
+        )
+    if out is not None:
+        model_output(Path(out), [path], force)
+    model = load_model(path)
+    # The refit's own note says how to keep it, which is now done.
+    kept = asdict(
+        Note("warning", "", f"This model was refitted to the plugs of {path.name}, a version 1 file.")
+    )
+    notes = [kept if note.get("kind") == REFITTED else note for note in model.record.get("notes", [])]
+    model = replace(model, record=model.record | {"notes": notes})
     if out is not None:
         save_model(model, Path(out), force=force)
     return model

@@ -8,7 +8,7 @@ import numpy as np
 from bayes_petro.apply.input_wells import InputWell, InputWells, Surroundings
 from bayes_petro.io.tops_file import TopsFile
 from bayes_petro.model.field_model import FieldModel
-from bayes_petro.wells.context import CONTEXT_WIDTHS, smoothed_logs, with_log_resistivity
+from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
 from bayes_petro.wells.geology import Geology, joined, positions, shared_names
 from bayes_petro.wells.plugs import ZONE, Samples
 from bayes_petro.wells.well import Note
@@ -69,7 +69,7 @@ def samples_of(model: FieldModel, parts: Sequence[tuple[InputWell, np.ndarray]])
         assert each.surroundings is not None
         depth, logs, geology, kept = each.surroundings
         whole = with_log_resistivity(logs, model.units)
-        smoothed.append(smoothed_logs(depth, whole, depth[kept[rows]], CONTEXT_WIDTHS))
+        smoothed.append(smoothed_logs(depth, whole, depth[kept[rows]], _widths(model)))
         located.append(geology.at(positions(depth)[kept[rows]]))
     labels, place = joined(located)
     ties = np.array([each.core_use.well for each, _ in parts], dtype=object)
@@ -87,16 +87,21 @@ def samples_of(model: FieldModel, parts: Sequence[tuple[InputWell, np.ndarray]])
 
 def values_a_row(model: FieldModel) -> int:
     """About how many numbers a depth holds while it is predicted."""
-    return 8 + len(CONTEXT_WIDTHS) * len(model.inputs)
+    return 8 + len(_widths(model)) * len(model.inputs)
 
 
 def known_categories(model: FieldModel) -> dict[str, set[str]]:
     """For each label that any target's fit uses, the zone included, the categories that it has seen."""
     known: dict[str, set[str]] = {}
     for fitted in model.chosen.values():
-        for label, names in fitted.design.plugs.labels.items():
-            known.setdefault(label, set()).update(name for name in names if name)
+        for label, names in fitted.design.scaling.categories.items():
+            if label != ZONE or fitted.design.spec.well_terms:
+                known.setdefault(label, set()).update(name for name in names if name)
     return known
+
+
+def _widths(model: FieldModel) -> tuple[float, ...]:
+    return model.gp().design.spec.context_widths
 
 
 def _with_zones_of(source: Geology, geology: Geology) -> Geology:
@@ -135,8 +140,8 @@ def _doubts(model: FieldModel, each: InputWell, inside: np.ndarray, known: dict[
         )
         if not found.get(label):
             texts.append(
-                f"The model knows {what}, but this well has none where it is predicted, so its intervals are "
-                f"wider. {remedy}."
+                f"The model knows {what}, but this well has none where it is predicted, so its intervals may "
+                f"be wider. {remedy}."
             )
         elif not shared_names(found[label], names):
             texts.append(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bayes_petro.cli.options import Force
+from bayes_petro.cli.refits import announcing_refits
 from bayes_petro.cli.terminal import print_list, print_table, print_text
 
 
@@ -21,9 +22,10 @@ def diagnose(
     from bayes_petro.api.diagnose import diagnose as run
     from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, summary_table
 
-    diagnosis = run(model, out, force=force)
+    with announcing_refits() as announced:
+        diagnosis = run(model, out, force=force)
     print_list("Verdict", diagnosis.verdict)
-    print_list("Warnings", diagnosis.warnings, style="yellow")
+    print_list("Warnings", [text for text in diagnosis.warnings if text not in announced], style="yellow")
     for review in diagnosis.reviews:
         if review.predicts:
             print_table(summary_table(review), review_title(review), SUMMARY_FORMATS)

@@ -15,6 +15,7 @@ from bayes_petro.cli.options import (
     passing_on,
 )
 from bayes_petro.cli.progress import progress_bars
+from bayes_petro.cli.refits import announcing_refits
 from bayes_petro.cli.terminal import print_list, print_text
 
 
@@ -31,7 +32,7 @@ def fit(
     from bayes_petro.report.wording import SYNTHETIC
 
     paths, options = data_paths(data, example), for_api(options)
-    with progress_bars() as progress:
+    with announcing_refits(), progress_bars() as progress:
         model = run(paths, out=out, progress=progress, **options)
     print_list("", ([SYNTHETIC] if example else []) + model_overview(model), bullet="")
     print_list("Warnings", model_cautions(model), style="yellow")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from bayes_petro.cli.options import ZONE_OPTIONS, declare, for_api, passing_on
+from bayes_petro.cli.refits import announcing_refits
 from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish_curves, running
 
 
@@ -32,6 +33,6 @@ def predict(
     from bayes_petro.api.predict import predict as run
 
     count: Any = draws and (int(draws) if draws.isdecimal() else draws.lower())
-    with running() as progress:
+    with announcing_refits(), running() as progress:
         result = run(model, logs, out, draws=count, keep_curves=False, progress=progress, **for_api(options))
     finish_curves(result, out)

@@ -57,9 +57,11 @@ def print_notes(notes: Sequence["Note"]) -> None:
 
 def finish(result: "Predictions | ZoneSummary", written: str) -> None:
     """Say what to check and what was skipped. Skipped wells give status 2, or 1 if not for bad input."""
+    from bayes_petro.model.field_model import REFITTED
+
     if result.basis:
         print_text("Core basis: " + "; ".join(f"{target} {basis}" for target, basis in result.basis.items()))
-    print_notes(result.notes)
+    print_notes([note for note in result.notes if note.kind != REFITTED])  # that was announced
     for failure in result.failures:
         print_text(f"Skipped {failure.label}: {failure.message}", "red", stderr=True)
     print_text(written)

@@ -7,6 +7,7 @@ import typer
 
 from bayes_petro.api import ZONE_REALISATIONS
 from bayes_petro.cli.options import ZONE_OPTIONS, declare, for_api, passing_on
+from bayes_petro.cli.refits import announcing_refits
 from bayes_petro.cli.terminal import print_table, print_text
 from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish, running
 from bayes_petro.targets import TARGETS
@@ -42,7 +43,7 @@ def zones(
     """Give each zone's porosity, net-to-gross, kh and averages of permeability, with their intervals."""
     from bayes_petro.api.zones import zones as run
 
-    with running() as progress:
+    with announcing_refits(), running() as progress:
         result = run(model, logs, out=out, progress=progress, **for_api(options))
     _show(result.table)
     finish(result, f"Zones: {out}")

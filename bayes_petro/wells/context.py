@@ -23,6 +23,7 @@ def smoothed_logs(
     """(m, widths, d) Gaussian means of one well's logs (n, d) around the depths `at` (m,).
 
     Depths are in m, in any order and at any spacing. Nulls have no part in a mean, and a mean of none is NaN.
+    Readings at one depth count as one.
     """
     means = np.full((len(at), len(widths), logs.shape[1]), np.nan)
     rows, wanted = np.flatnonzero(np.isfinite(depth)), np.isfinite(at)
@@ -30,17 +31,20 @@ def smoothed_logs(
         return means
     distinct, index = np.unique(np.r_[depth[rows], at[wanted]], return_inverse=True)
     present = np.isfinite(logs[rows].T)
-    readings = np.where(present, logs[rows].T, 0.0)
+    own = index[: len(rows)]
+    shares = [each / np.maximum(np.bincount(own, each), 1)[own] for each in present]
+    readings = np.where(present, logs[rows].T, 0.0) * shares
     for band, width in enumerate(widths):
         # Gaps that no window spans are closed up, so that the grid is never much longer than the data.
         steps = np.minimum(np.diff(distinct, prepend=distinct[0]) / width, _REACH + 1)
         places = np.cumsum(steps * _NODES_IN_A_WIDTH)[index]
         known, asked = (_Places(part) for part in np.split(places, [len(rows)]))
         size = int(places.max()) + 2
-        for log, (values, counts) in enumerate(zip(readings, present, strict=True)):
+        for log, (values, counts) in enumerate(zip(readings, shares, strict=True)):
             total, weight = (asked.read(_blurred(known.spread(each, size))) for each in (values, counts))
             means[wanted, band, log] = total / np.where(weight > 1e-6, weight, np.nan)
-    return means
+    # Rounded, so that the order of the rows and the unit of depth leave no trace to change a seed's draws.
+    return means.astype(np.float32).astype(float)
 
 
 class _Places:

@@ -120,15 +120,22 @@ class Study:
 
     def _with_surroundings(self, plugs: Plugs, picked: Sequence[tuple[Well, np.ndarray]]) -> Plugs:
         """`picked` has the rows of each well's core that the plugs are."""
-        smoothed, located = [], []
+        smoothed, located, core_depth = [], [], []
         for well, rows in picked:
             assert well.core is not None
             whole = with_log_resistivity(well.log_matrix(plugs.inputs), plugs.units)
             smoothed.append(smoothed_logs(well.depth, whole, well.core.depth[rows]))
+            core_depth.append(well.core.file_depth[rows])
             located.append(self.geology(well).at(plug_positions(well)[rows]))
         labels, place = joined(located)
         labels = {name: in_one_spelling(names) for name, names in labels.items() if (names != "").any()}
-        return replace(plugs, smoothed=np.concatenate(smoothed), labels=labels, place=place)
+        return replace(
+            plugs,
+            smoothed=np.concatenate(smoothed),
+            labels=labels,
+            place=place,
+            core_depth=np.concatenate(core_depth),
+        )
 
     def rows_by_reason(self, target: str, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
         """(well, rows) for the rows used (reason "used") and for each reason that drops some."""

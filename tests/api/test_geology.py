@@ -174,6 +174,7 @@ def test_excluded_plugs_are_dropped_with_their_reason(field):
     entries = 'shift_m = 1.5\nexclude = [1010, [1020, 1022.5], { depth = 1030, target = "permeability" }]'
     found, plugs = training_data(study(field, "exclude.toml", a=entries), Options.of())
     assert set(range(1, 41)) - set(plugs["permeability"].value[:35]) == {1, 11, 12, 13, 21}
+    assert_allclose(plugs["porosity"].core_depth[:36], plugs["porosity"].depth[:36] - 1.5)
     account = found.account("porosity", ["RHOB"]).set_index(["well", "reason"]).rows
     assert account["A"].to_dict() == {"used": 36, "excluded in the study file": 4}
 

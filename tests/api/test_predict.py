@@ -22,6 +22,7 @@ DEPTH = "DEPTH (m)"
 def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
     clean = bp.predict(fitted, logs).curves
     logs.iloc[3, 1], logs.iloc[4, 3], logs.iloc[5, 1], logs.iloc[6, 2] = np.nan, -0.6, 400, 0
+    in_order = bp.predict(fitted, logs).curves
     logs = logs.rename(columns={DEPTH: "DEPTH (ft)"})[::-1]
     logs["DEPTH (ft)"] /= 0.3048
     found = bp.predict(fitted, logs).curves
@@ -30,7 +31,8 @@ def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
     found = found[::-1].reset_index(drop=True)
     assert found["FLAG"].tolist() == [0, 0, 0, 2, 2, 1, 2] + [0] * 43
     assert found[CURVES].isna().eq(found["FLAG"] == 2, axis=0).all(axis=None)
-    np.testing.assert_allclose(found[CURVES][7:], clean[CURVES][7:])
+    np.testing.assert_allclose(found[CURVES], in_order[CURVES], rtol=1e-6)
+    np.testing.assert_allclose(found["PHI_Q50"][7:], clean["PHI_Q50"][7:], atol=0.01)  # through their context
     assert ((clean["PERM_Q10"] < clean["PERM_Q50"]) & (clean["PERM_Q50"] < clean["PERM_Q90"])).all()
 
 
