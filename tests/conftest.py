@@ -60,3 +60,36 @@ def plug_table():
             "PERMEABILITY (mD)": 10 ** (14 * porosity - 3 * clay + rng.normal(0, 0.3, 150)),
         }
     ).round(5)
+
+
+@pytest.fixture(scope="session")
+def make_field():
+    """Synthetic permeability plugs that give every term something to do.
+
+    They have a density log among three, two zones with the place in each, and a facies. Well W1 has three
+    plugs above its first top.
+    """
+
+    def make(n=90, wells=3, seed=0, noise=0.3):
+        rng, well = np.random.default_rng(seed), np.arange(n) * wells // n
+        down = np.arange(n) * wells / n - well  # from 0 to 1 in each well
+        logs, facies = rng.normal(size=(n, 3)), rng.choice(["1", "2", "3"], n)
+        zone, place = np.where(down < 0.5, "Upper", "Lower"), 2 * down % 1
+        y = -logs[:, 1] + 0.3 * np.sin(2 * logs[:, 0]) + 0.1 * rng.normal(size=wells)[well]
+        y += 0.5 * (zone == "Upper") + 0.3 * np.cos(np.pi * place) + 0.6 * (facies == "2")
+        outside = np.flatnonzero(well == 1)[:3]
+        zone[outside], place[outside] = "", np.nan
+        return Plugs(
+            np.char.add("W", well.astype(str)),
+            2000 + 0.5 * np.arange(n) + rng.uniform(0, 0.1, n),
+            logs * [20, 0.1, 8] + [60, 2.35, 80],
+            ("GR", "RHOB", "DT"),
+            ("gAPI", "g/cm3", "us/ft"),
+            TARGETS["permeability"],
+            10 ** (1 + y + noise * rng.normal(size=n)),
+            np.zeros(n, dtype=bool),
+            labels={"zone": zone, "facies": facies},
+            place=place,
+        )
+
+    return make

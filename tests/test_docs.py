@@ -12,7 +12,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from bayes_petro.cli.app import app
-from bayes_petro.model.terms import DEFAULT_PRIORS
+from bayes_petro.model.terms import USUAL_PRIORS
 
 ROOT = Path(__file__).parents[1]
 
@@ -50,7 +50,7 @@ def test_the_priors_table_is_the_codes():
     rows = re.findall(
         r"^\| `(\w+)`[^|]*\| ([\d.]+) \| ([\d.]+) \|", (ROOT / "docs/model.md").read_text("utf-8"), re.M
     )
-    assert {name: (float(median), float(factor)) for name, median, factor in rows} == DEFAULT_PRIORS
+    assert {name: (float(median), float(factor)) for name, median, factor in rows} == USUAL_PRIORS
 
 
 def test_every_option_is_in_the_manual():

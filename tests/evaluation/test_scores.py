@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm, pearsonr
 
-from bayes_petro.evaluation.choice import choose_kernel
+from bayes_petro.evaluation.choice import choose_kernel, compare_kernels
 from bayes_petro.evaluation.folds import GAP, outer_folds, scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Forecast
-from bayes_petro.evaluation.loo import compare_kernels, leave_out
+from bayes_petro.evaluation.loo import leave_out
 from bayes_petro.evaluation.scores import HeldOut
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -18,7 +18,7 @@ from bayes_petro.wells.blocks import inner_groups
 def normal_forecast(plugs, mean, sd):
     held_out = HeldOut.of(plugs, TargetScale(plugs.target, log=True), [np.ones(len(plugs), dtype=bool)])
     unknown = np.full((len(held_out.zones), 3), np.nan)
-    return held_out, Forecast(mean[:, None] + sd * norm.ppf(LEVELS), unknown, unknown, np.zeros(1))
+    return held_out, Forecast(mean[:, None] + sd * norm.ppf(LEVELS), 10**mean, unknown, unknown, np.zeros(1))
 
 
 def test_scores_equal_their_closed_forms(make_plugs):
@@ -75,20 +75,18 @@ def test_zones_are_ten_metres_of_one_well_with_ten_plugs(make_plugs):
 def test_a_clearly_better_kernel_is_chosen_and_a_close_call_is_named(make_plugs):
     plugs = make_plugs(240, noise=0.0)
     smooth = replace(plugs, value=0.2 + 0.05 * np.sin(2 * plugs.logs[:, 0]) * np.cos(plugs.logs[:, 1]))
-    for data, winner, verdict in [
-        (smooth, "gp-se", "worse"),
-        (make_plugs(60, noise=1.0), "gp-exp", "too close to call"),
-    ]:
+    for data, verdict in [(make_plugs(60, noise=1.0), "too close to call"), (smooth, "worse")]:
         fits = [fit_gp(ModelSpec.paper(kernel=kernel), data, Sampling()) for kernel in ("se", "exp")]
         table = compare_kernels(fits, [leave_out(fitted, by_group=True) for fitted in fits], by_group=True)
-        assert choose_kernel(fits).name == winner
+        assert choose_kernel(fits).name == table["model"][0]
         assert list(table["verdict"]) == ["best", verdict]
         assert table["weight"].sum() == pytest.approx(1)
+    assert table["model"][0] == "gp-se"
 
 
 def test_left_out_pit_is_uniform_for_a_sound_model(make_plugs):
     result = leave_out(fit_gp(ModelSpec(), make_plugs(500), Sampling(starts=1)))
-    assert result.coverage80 == pytest.approx(0.8, abs=0.05)
+    assert np.mean(np.abs(result.pit - 0.5) <= 0.4) == pytest.approx(0.8, abs=0.05)
     assert result.pit.mean() == pytest.approx(0.5, abs=0.03)
 
 

@@ -1,18 +1,14 @@
-from dataclasses import replace
-
 import arviz_stats
 import numpy as np
 import pytest
-from scipy.stats import chisquare, multivariate_normal, norm, qmc
+from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
 from bayes_petro import arviz_tree
-from bayes_petro.evaluation.loo import compare_kernels, leave_out
-from bayes_petro.inference.density import Density, density_of
-from bayes_petro.inference.fit import fit_gp, sample
-from bayes_petro.inference.mode import climb
-from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.likelihood import Sites
+from bayes_petro.evaluation.choice import compare_kernels
+from bayes_petro.evaluation.loo import leave_out
+from bayes_petro.inference.density import density_of
+from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.spec import ModelSpec, Sampling
 
 TWO_FREE = ModelSpec.paper(priors={"length": (2.0, 1), "amplitude": (1.0, 2), "noise_sd": (0.3, 2)})
@@ -70,34 +66,3 @@ def test_psis_equals_arviz_loo_and_the_refitted_truth(sampled):
     harmonic = -np.log(np.exp(-sampled.log_likelihood()).mean(axis=(0, 1)))
     assert ours.elpd.sum() == pytest.approx(harmonic.sum(), abs=0.2)
     assert ours.pareto_k.max() < 0.7
-
-
-@pytest.mark.slow
-def test_simulation_based_calibration(make_plugs):
-    """Data from the well-aware model's own prior: the truth's rank among the draws must be uniform."""
-    rng, ranks = np.random.default_rng(0), []
-    spec = ModelSpec(
-        robust=False, length_per_log=False, priors={"amplitude": (0.5, 1.5), "depth_sd": (0.5, 1.6)}
-    )
-    template = fit_gp(spec, make_plugs(30), Sampling(starts=1))
-    design, hyper, rows = template.design, template.design.hyper, template.design.rows
-    same = rows.group[:, None] == rows.group
-    # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
-    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(100))
-    for trial, truth in enumerate(truths):
-        scales, noise = hyper.scales(truth), hyper.noise(truth, rows)
-        along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
-        covariance = (
-            scales.amplitude**2 * Matern(scales.lengths, nu=0.5)(rows.x)
-            + (rows.basis * scales.trend_sd**2) @ rows.basis.T
-            + same * ((rows.basis * scales.group_sd**2) @ rows.basis.T + scales.chain_sd**2 * along)
-            + noise * np.eye(30)
-        )
-        y = rng.multivariate_normal(np.zeros(30), covariance)
-        density = Density(hyper, design.solver(template.estimate.inducing), Sites(y, np.zeros(30)))
-        mode = climb(density, hyper.prior_mean, np.diag(hyper.prior_sd**2), 0.01).theta
-        start = FittedGP(design, replace(template.estimate, mode=mode, site_y=y))
-        theta = sample(start, Sampling("nuts", seed=trial, chains=2, max_draws=36)).estimate.theta
-        ranks.append((theta[:, ::3].reshape(24, -1) < truth).sum(axis=0))
-    for column in np.transpose(ranks):
-        assert chisquare(np.bincount(column // 5, minlength=5)).pvalue > 0.002

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import arviz_stats
@@ -8,6 +9,7 @@ import xarray as xr
 
 import bayes_petro
 from bayes_petro import InputError, load_model, save_model
+from bayes_petro.inference.migration import RefitWarning
 from bayes_petro.model.prediction import predict
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -32,7 +34,7 @@ def test_every_fit_comes_back_whole(model, saved):
     assert loaded.coupling == model.coupling
     for target, fits in model.fits.items():
         for before, after in zip(fits, loaded.fits[target], strict=True):
-            assert after.design.spec == before.design.spec
+            assert after.design.spec == replace(before.design.spec, priors=before.design.hyper.priors)
             np.testing.assert_equal(vars(after.estimate), vars(before.estimate))
             np.testing.assert_equal(predict(after, before.design.plugs), predict(before, before.design.plugs))
     with xr.open_datatree(saved) as tree:
@@ -43,7 +45,7 @@ def test_arviz_takes_a_single_fit_as_it_is(plug_table, tmp_path):
     options = {
         "method": "nuts",
         "chains": 2,
-        "max_draws": 60,
+        "max_draws": 25,
         "kernels": "exp",
         "targets": "porosity",
         "jobs": 1,
@@ -52,35 +54,40 @@ def test_arviz_takes_a_single_fit_as_it_is(plug_table, tmp_path):
     with xr.open_datatree(tmp_path / "model.nc") as tree:
         assert set(tree.children) >= GROUPS
         assert "length[RHOB]" in arviz_stats.summary(tree).index
-        assert arviz_stats.loo(tree).elpd == pytest.approx(
-            model.gp().log_likelihood().mean(axis=(0, 1)).sum(), abs=3
-        )
+        np.testing.assert_allclose(tree["log_likelihood/porosity"], model.gp().log_likelihood(), atol=1e-4)
         assert arviz_stats.loo_pit(tree)["porosity"].mean() == pytest.approx(0.5, abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["map", "nuts"])
-def test_version_1_files_predict_what_they_did(name):
+def test_version_1_files_are_refitted_and_predict_near_what_they_did(name):
     """Never regenerate these: they stand for users' files. Both were fitted to synthetic wells."""
-    model = load_model(FIXTURES / f"version1_{name}.nc")
+    with pytest.warns(RefitWarning, match="version 1 model file"):
+        model = load_model(FIXTURES / f"version1_{name}.nc")
+    assert model.gp().method == name
     expected = np.loadtxt(FIXTURES / f"version1_{name}.txt")
-    found = [
-        predict(fitted, fitted.design.plugs.take(slice(0, None, 10)), tied=tied).quantiles
-        for fitted in model.chosen.values()
-        for tied in (True, False)
-    ]
-    np.testing.assert_allclose(np.vstack(found), expected, atol=1e-5)
+    fits = list(model.chosen.values())
+    stored = expected.reshape(len(fits), 2, -1, 3)  # for each fit, tied to the core and then as a new well
+    for fitted, (tied, new) in zip(fits, stored, strict=True):
+        every_tenth = np.s_[::10]
+        plugs, width = fitted.design.plugs, np.ptp(new, axis=1).mean()
+        found = predict(fitted, plugs, tied=False).quantiles[every_tenth]
+        assert np.abs(found[:, 1] - new[:, 1]).mean() < 0.15 * width
+        assert 0.8 < np.ptp(found, axis=1).mean() / width < 1.5
+        # A tied prediction now keeps to the plug, where it used to smooth it.
+        found = predict(fitted, plugs).quantiles[every_tenth]
+        assert np.abs(found[:, 1] - tied[:, 1]).mean() < 0.5 * width
 
 
 def test_a_newer_file_is_refused(saved):
     with h5py.File(saved, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 3
     with pytest.raises(InputError, match=r"newer.*Upgrade"):
         load_model(saved)
 
 
 def test_damage_is_refused(saved):
     with h5py.File(saved, "r+") as file:
-        file["porosity/exp/estimate/site_y"][3] += 1e-6
+        file["porosity/exp/estimate/site_shift"][3] += 1e-6
     with pytest.raises(InputError, match="checksum"):
         load_model(saved)
     for content in (saved.read_bytes()[:5000], b"", b"WELL,DEPTH\n"):

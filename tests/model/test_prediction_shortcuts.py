@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm
 
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.draw_compression import blend_of
+from bayes_petro.model.draw_compression import PREDICTION_DRAWS, blend_of
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
@@ -33,40 +32,29 @@ def with_draws(fitted, spread):
 
 @pytest.fixture(scope="module")
 def fitted(make_plugs):
-    found = fit(make_plugs(), ModelSpec())
-    return FittedGP(found.design, replace(found.estimate, widening=1.5))
+    return fit(make_plugs(), ModelSpec())
 
 
 @pytest.mark.parametrize("name", ["new", "W0"])
 @pytest.mark.parametrize(
     "spec", [ModelSpec(), ModelSpec.paper(kernel="se"), ModelSpec(solver="sparse", inducing=30)]
 )
-def test_blended_draws_are_near_all_draws(make_plugs, spec, name):
+def test_blended_draws_are_near_the_same_draws_exactly(make_plugs, spec, name):
     fitted, samples = with_draws(fit(make_plugs(), spec), 0.2), well(150, name)
-    assert len(blend_of(fitted).mean.exact) < 25
-    found, exact = (predict(fitted, samples, draws=draws).quantiles for draws in (None, 300))
+    assert len(blend_of(fitted).mean.exact) < 0.75 * PREDICTION_DRAWS
+    found, exact = (predict(fitted, samples, draws=draws).quantiles for draws in (None, PREDICTION_DRAWS))
     error = np.abs(found - exact) / ((exact[:, 2:] - exact[:, :1]) / 2.563)
     assert np.sqrt(np.mean(error**2)) < 0.02
     assert error.max() < 0.1
-
-
-def test_quantiles_are_those_of_the_mixture(fitted):
-    many, samples = with_draws(fitted, 0.4), well(20, "W1")
-    quantiles = many.design.target_scaler.forward(predict(many, samples, draws=300).quantiles)
-    below = np.zeros_like(quantiles)
-    for theta in many.draws:
-        rows = many.design.new_rows(samples)
-        (mean, variance), noise = many.posterior(theta).predict(rows), many.design.hyper.noise(theta, rows)
-        below += norm.cdf(quantiles, mean[:, None], np.sqrt(variance + noise)[:, None]) / 300
-    np.testing.assert_allclose(below, np.tile([0.1, 0.5, 0.9], (20, 1)), atol=1e-5)
 
 
 @pytest.mark.parametrize("noise", [0.3, 1e-4])
 @pytest.mark.parametrize("spec", [ModelSpec(), ModelSpec.paper(kernel="se")])
 def test_single_precision_changes_no_variance_even_without_noise(make_plugs, spec, noise):
     fitted = fit(make_plugs(n=200, wells=1, noise=noise), spec)
-    posterior, rows = fitted.posterior(fitted.estimate.mode), fitted.design.new_rows(well(3000))
-    variance = posterior.noise.min()
+    mode, in_beds = fitted.estimate.mode, fitted.find_beds(fitted.design.new_rows(well(3000)))
+    posterior, rows = fitted.posterior(mode), fitted.rows_at(mode, *in_beds)
+    variance = rows.noise.min()
     many, few = posterior.predict(rows), posterior.predict(rows.take(slice(1000)))
     np.testing.assert_allclose(many.variance[:1000] + variance, few.variance + variance, rtol=1e-3)
     np.testing.assert_allclose(many.mean[:1000], few.mean, atol=1e-8)

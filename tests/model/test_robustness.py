@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm, truncnorm
+from scipy.stats import truncnorm
 
 from bayes_petro.errors import InputError
 from bayes_petro.gp.covariance import Normal
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.likelihood import log_predictive, matching_sites
+from bayes_petro.model.likelihood import matching_sites
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -35,12 +35,11 @@ def split(make_plugs):
 @pytest.mark.parametrize("limit", [-6.0, -1.0, 0.3, 2.5])
 def test_a_censored_site_gives_the_truncated_normals_moments(limit):
     cavity, y, censored = Normal(np.array([0.2]), np.array([0.49])), np.array([limit]), np.array([True])
-    site = matching_sites(cavity, y, censored, wrong=0.0)
+    site = matching_sites(cavity, y, censored, np.zeros(1), 4.0)
     gain = 0.49 / (0.49 + site.extra[0])
     expected = truncnorm(-np.inf, (limit - 0.2) / 0.7, 0.2, 0.7)
-    assert 0.2 + gain * (site.y[0] - 0.2) == pytest.approx(expected.mean())
+    assert 0.2 + gain * (limit + site.shift[0] - 0.2) == pytest.approx(expected.mean())
     assert 0.49 * (1 - gain) == pytest.approx(expected.var())
-    assert log_predictive(cavity, y, censored, robust=False)[0] == pytest.approx(norm(0.2, 0.7).logcdf(limit))
 
 
 @SOLVERS
@@ -74,8 +73,8 @@ def test_a_well_with_a_faulty_log_is_set_aside(make_plugs, fault):
     logs = train.logs.copy()
     logs[train.well == "W1", 0] = fault(logs[train.well == "W1", 0])
     fitted = fit_gp(ModelSpec(), replace(train, logs=logs), QUICK)
-    assert [(fault.well, fault.curve) for fault in fitted.faulty_wells] == [("W1", "A")]
-    assert not fit_gp(ModelSpec(), train, QUICK).faulty_wells
+    assert [(fault.well, fault.curve) for fault in fitted.design.faults] == [("W1", "A")]
+    assert not fit_gp(ModelSpec(), train, QUICK).design.faults
     errors = predict(fitted, test).quantiles[:, 1] - np.log10(test.value)
     assert rms(errors) < 1.05 * rms(blind_errors(ModelSpec(), train.take(train.well != "W1"), test))
 

@@ -65,7 +65,7 @@ def test_page_and_terminal_share_the_findings(comparison, comparison_file, capsy
     for line in findings(comparison):
         assert line in page
         assert line in " ".join(shown.split())
-    for words in ("Inputs: GR, RT, RHOB.", "Solver: exact.", "<i>C$_$[red]", "predicted kh"):
+    for words in ("Inputs: GR, RT, RHOB.", "Solver: exact.", "<i>C$_$[red]", "mean kh"):
         assert words in page
         assert words in " ".join(shown.split())
     assert "Resumed: 3 jobs" in shown
@@ -84,7 +84,7 @@ def test_tables_hold_the_data_and_the_planted_outlier(comparison, awkward_table)
         [50, porosity.min(), porosity.max(), porosity.mean(), porosity.std(ddof=0)]
     )
     worst = frames["Outlying plugs, worst first."].iloc[0]
-    assert (worst["Well"], worst["Depth (m)"]) == ("A", awkward_table.loc[10, "DEPTH (m)"])
+    assert (worst["Well"], worst["Log depth (m)"]) == ("A", awkward_table.loc[10, "DEPTH (m)"])
 
 
 def test_an_unconverged_fit_is_marked_in_tables_figures_and_findings(comparison):

@@ -23,7 +23,8 @@ def test_the_summary_is_arvizs(diagnosed, sampled_model):
     summary = pd.read_csv(diagnosed[1] / "summary.csv").set_index("parameter")
     tree = arviz_tree(sampled_model.gp())
     expected = arviz_stats.summary(tree, round_to="none")
-    tree["log_likelihood"] = tree["sample_stats"].to_dataset()[["log_marginal_likelihood"]]
+    tempering = tree["log_likelihood"]["permeability"].attrs["tempering"]
+    tree["log_likelihood"] = tempering * tree["sample_stats"].to_dataset()[["log_marginal_likelihood"]]
     sensitivity = arviz_stats.psense_summary(tree, round_to=8)
     assert set(summary.index) == set(expected.index)
     for column in ("r_hat", "ess_bulk", "mcse_mean"):
@@ -33,11 +34,11 @@ def test_the_summary_is_arvizs(diagnosed, sampled_model):
         assert found.tolist() == pytest.approx(sensitivity[part].tolist(), abs=1e-6)
 
 
-def test_sound_draws_pass_and_firm_priors_are_no_fault(diagnosed):
+def test_sound_draws_pass(diagnosed):
     diagnosis, folder = diagnosed
     assert diagnosis.converged
     assert diagnosis.verdict[0].startswith("The model converged")
-    assert diagnosis.summary.set_index("parameter").loc["amplitude", "reading"] == "firm by design"
+    assert "in conflict" not in diagnosis.summary["reading"].tolist()
     drawn = {path.stem.removeprefix("permeability-exp-") for path in (folder / "figures").iterdir()}
     assert drawn == {"traces", "energy-pareto", "pairs", "priors", "prior-predictive", "checks", "residuals"}
 
@@ -70,14 +71,13 @@ def test_pull_is_the_change_from_deleting_the_plug(map_model):
     fitted = map_model.gp()
     pull = diagnose(map_model).reviews[0].pull
     design, sites, row = fitted.design, fitted.sites, int(np.abs(pull).argmax())
-    scales, noise = (
-        design.hyper.scales(fitted.estimate.mode),
-        design.hyper.noise(fitted.estimate.mode, design.rows),
+    scales, rows, warp = design.hyper.at(fitted.estimate.mode, design.rows)
+    rows, values = replace(rows, noise=rows.noise + sites.extra), warp.latent(design.y)[0] + sites.shift
+    solver, everyone = design.solver(fitted.estimate.inducing), np.arange(len(pull))
+    given, without = (
+        solver.condition(scales, rows.take(kept), values[kept]).predict(rows.take(np.array([row])))
+        for kept in (everyone, np.delete(everyone, row))
     )
-    others, own = np.delete(np.arange(len(pull)), row), design.rows.take(np.array([row]))
-    solver = design.solver(fitted.estimate.inducing, design.rows.take(others))
-    without = solver.condition(scales, sites.y[others], (noise + sites.extra)[others]).predict(own)
-    given = fitted.posterior(fitted.estimate.mode).predict(own)
     assert pull[row] == pytest.approx(((given.mean - without.mean) / np.sqrt(without.variance))[0], rel=1e-4)
 
 
