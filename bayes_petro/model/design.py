@@ -61,7 +61,11 @@ class Design:
         self.plugs = plugs = replace(plugs, smoothed=own_smoothings(spec, plugs), **unknown)  # type: ignore[arg-type]
         self.spec, self.scale = spec, TargetScale.of(plugs.target, spec)
         values = self.scale.forward(plugs.value)
-        self.faults = (find_faulty_wells(plugs, values) if spec.robust else []) if faults is None else faults
+        self.faults = (
+            (find_faulty_wells(plugs, values) if spec.robust and np.isfinite(plugs.logs).all() else [])
+            if faults is None
+            else faults
+        )
         self.set_aside = np.isin(plugs.well, [fault.well for fault in self.faults])
         self.scaling = scaling or Scaling.fit(spec, plugs.take(~self.set_aside), values[~self.set_aside])
         self.y = self.scaling.target.forward(values)

@@ -5,10 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import Standardiser, model_logs, tame
 from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
-from bayes_petro.wells.names import squeeze
+from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.plugs import ZONE, Samples
 
 _LEAST_PLUGS = 10  # for a well's bias to count
@@ -23,6 +24,7 @@ class Features(NamedTuple):
         category: for each label, (n,) the index of the sample's category; one past the last if it is unseen.
         place: (n,) from 0 at the zone's top to 1 at its base; NaN outside every zone.
         trend: (n,) the least-squares trend, in units of its own spread.
+        doubt: (n,) the variance that missing logs, or logs unlike the plugs', add to the target.
     """
 
     x: np.ndarray
@@ -30,6 +32,7 @@ class Features(NamedTuple):
     category: dict[str, np.ndarray]
     place: np.ndarray
     trend: np.ndarray
+    doubt: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,6 @@ class Scaling:
         trend: (1 + d,) least-squares coefficients, and `scatter` the standard deviation that they leave.
         well_biases: each well's median residual from a least-squares trend of the other wells.
         context_spread: (d,) the unit of each log's context.
-        usual_context: (1 + d, bands * d) from the logs to the context of a sample that has no neighbours.
         categories: for each label, the zone included, its categories.
     """
 
@@ -53,42 +55,49 @@ class Scaling:
     scatter: float
     well_biases: np.ndarray
     context_spread: np.ndarray
-    usual_context: np.ndarray
+    missing_logs: MissingLogs
     categories: dict[str, tuple[str, ...]]
 
     @classmethod
     def fit(cls, spec: ModelSpec, samples: Samples, values: np.ndarray) -> Self:
         """`values` (n,) is the target on its scale."""
         logs, target = (Standardiser.fit(v, robust=spec.robust) for v in (model_logs(samples, spec), values))
-        basis, y = _with_constant(_standard_logs(spec, logs, samples)), target.forward(values)
-        trend, scatter = _least_squares(basis, y, slopes=spec.mean == "linear")
         spread = Standardiser.fit(with_log_resistivity(samples.logs, samples.units), robust=True).spread
-        context = _context(spec, samples, spread).reshape(len(y), -1)
-        known = np.isfinite(context).all(axis=1)
-        usual = np.linalg.lstsq(basis[known], context[known], rcond=1e-6)[0]
+        readings, y = _readings(spec, samples, logs, spread), target.forward(values)
         categories = {
-            name: tuple({squeeze(each): each for each in np.unique(labels).tolist()}.values())
+            name: tuple({category_key(each): each for each in np.unique(labels).tolist()}.values())
             for name, labels in samples.labels.items()
             if (labels != "").any()
         }
-        biases = _well_biases(basis if spec.mean == "linear" else basis[:, :1], y, samples.well)
-        return cls(
-            logs,
-            target,
-            float(y.max()),
-            trend,
-            scatter if spec.well_terms else 1.0,
-            biases,
-            spread,
-            usual,
-            categories,
+        memberships = _memberships(categories, _codes(categories, samples), len(y))
+        model = MissingLogs.fit(readings, memberships, samples.inputs)
+        filled = model.filled(readings, memberships, samples)[0]
+        basis = np.column_stack([np.ones(len(y)), filled[:, 0]])
+        # Plugs that lack a log would pass its share of the target off as scatter and as their well's bias.
+        whole = ~np.isnan(samples.logs[:, np.isfinite(logs.centre)]).any(axis=1)
+        whole |= whole.mean() < 0.5
+        trend, scatter = _least_squares(basis[whole], y[whole], slopes=spec.mean == "linear")
+        biases = _well_biases(
+            (basis if spec.mean == "linear" else basis[:, :1])[whole], y[whole], samples.well[whole]
         )
+        scatter = scatter if spec.well_terms else 1.0
+        return cls(logs, target, float(y.max()), trend, scatter, biases, spread, model, categories)
 
     @classmethod
     def none(cls, logs: int) -> Self:
         """For logs and a target that are standardised already, and have no wells or depths."""
         unit, empty = Standardiser(np.array(0.0), np.array(1.0)), np.empty(0)
-        return cls(unit, unit, np.inf, np.zeros(1 + logs), 1.0, empty, np.ones(logs), empty, {})
+        return cls(
+            unit,
+            unit,
+            np.inf,
+            np.zeros(1 + logs),
+            1.0,
+            empty,
+            np.ones(logs),
+            MissingLogs(empty, empty, empty, 1.0),
+            {},
+        )
 
     @property
     def explained(self) -> float:
@@ -96,22 +105,43 @@ class Scaling:
         return float(np.sqrt(max(1 - self.scatter**2, 0.1)))
 
     def features(self, spec: ModelSpec, samples: Samples) -> Features:
-        x, context = _standard_logs(spec, self.logs, samples), _context(spec, samples, self.context_spread)
-        if (unknown := np.isnan(context)).any():
-            context = np.where(
-                unknown, (_with_constant(x) @ self.usual_context).reshape(context.shape), context
+        readings = _readings(spec, samples, self.logs, self.context_spread)
+        category = _codes(self.categories, samples)
+        filled, unknown = self.missing_logs.filled(
+            readings, _memberships(self.categories, category, len(samples)), samples
+        )
+        x, context, doubt = filled[:, 0], filled[:, 1:], unknown(self.trend[1:])
+        if spec.robust:
+            doubt += np.minimum(
+                spec.far_variance * self.scatter**2 * self.missing_logs.strangeness(readings[:, 0]), 1.0
             )
-        category = {name: self.category_of(name, samples) for name in self.categories}
         place = samples.place if samples.place is not None and ZONE in category else np.full(len(x), np.nan)
         trend = (self.trend[0] + x @ self.trend[1:]) / self.explained
-        return Features(x, context, category, place, trend)
+        return Features(x, context, category, place, trend, doubt)
 
-    def category_of(self, label: str, samples: Samples) -> np.ndarray:
-        """(n,) indices, whatever the case and separators. A sample without the label has the category ""."""
-        known = {squeeze(name): index for index, name in enumerate(self.categories[label])}
-        starts, names = runs(samples.labels.get(label, np.full(len(samples), "")))
-        codes = [known.get(squeeze(name), len(known)) for name in names]
-        return np.repeat(np.array(codes, dtype=int), np.diff(starts, append=len(samples)))
+
+def _codes(categories: dict[str, tuple[str, ...]], samples: Samples) -> dict[str, np.ndarray]:
+    """(n,) indices for each label, however it is spelt. A sample without the label has the category ""."""
+    found = {}
+    for label, names in categories.items():
+        known = {category_key(name): index for index, name in enumerate(names)}
+        starts, given = runs(samples.labels.get(label, np.full(len(samples), "")))
+        codes = np.array([known.get(category_key(name), len(known)) for name in given], dtype=int)
+        found[label] = np.repeat(codes, np.diff(starts, append=len(samples)))
+    return found
+
+
+def _memberships(
+    categories: dict[str, tuple[str, ...]], codes: dict[str, np.ndarray], count: int
+) -> np.ndarray:
+    """(n, categories) ones and zeros; NaN throughout a label where the category is unseen."""
+    tables = (np.vstack([np.eye(len(names)), np.full(len(names), np.nan)]) for names in categories.values())
+    return np.hstack(
+        [
+            np.empty((count, 0)),
+            *(table[codes[label]] for label, table in zip(categories, tables, strict=True)),
+        ]
+    )
 
 
 def runs(names: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -133,19 +163,12 @@ def own_smoothings(spec: ModelSpec, samples: Samples) -> np.ndarray:
     return smoothed
 
 
-def _context(spec: ModelSpec, samples: Samples, spread: np.ndarray) -> np.ndarray:
-    own = with_log_resistivity(samples.logs, samples.units)[:, None]
-    bands = -np.diff(own_smoothings(spec, samples), axis=1, prepend=own)
-    return tame(bands / spread, spec.linear_range / 2)
-
-
-def _standard_logs(spec: ModelSpec, scaler: Standardiser, samples: Samples) -> np.ndarray:
-    x = scaler.forward(model_logs(samples, spec))
-    return tame(x, spec.linear_range) if spec.robust else x
-
-
-def _with_constant(x: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(x)), x])
+def _readings(spec: ModelSpec, samples: Samples, scaler: Standardiser, spread: np.ndarray) -> np.ndarray:
+    """(n, 1 + bands, d) the standardised logs, then their context; NaN where unknown."""
+    x, own = scaler.forward(model_logs(samples, spec)), with_log_resistivity(samples.logs, samples.units)
+    bands = -np.diff(own_smoothings(spec, samples), axis=1, prepend=own[:, None]) / spread
+    context = np.where(np.isnan(x)[:, None], np.nan, tame(bands, spec.linear_range / 2))
+    return np.hstack([(tame(x, spec.linear_range) if spec.robust else x)[:, None], context])
 
 
 def _least_squares(basis: np.ndarray, y: np.ndarray, *, slopes: bool) -> tuple[np.ndarray, float]:

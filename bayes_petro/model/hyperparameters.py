@@ -16,9 +16,10 @@ _JITTER = 1e-6
 
 @dataclass(frozen=True)
 class Points(Rows):
-    """Rows with the (n, r) features of the `rock`, on which their `noise` and `chain_sd` depend."""
+    """Rows with what their `noise` and `chain_sd` depend on: the `rock` (n, r), and the features' `doubt`."""
 
     rock: np.ndarray
+    doubt: np.ndarray
 
 
 class Setting(NamedTuple):
@@ -98,7 +99,7 @@ class Hyperparameters:
             for part in ("inputs", "basis", "rock")
         )
         along = np.repeat(position[:, None], self.chains, axis=1)
-        return Points(x, basis, group, along, np.zeros_like(along), np.zeros(len(x)), rock)
+        return Points(x, basis, group, along, np.zeros_like(along), np.zeros(len(x)), rock, features.doubt)
 
     def split(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Values (..., size) by the name of their hyperparameter."""
@@ -125,6 +126,9 @@ class Hyperparameters:
             chain_sd[:, columns.chains] = scales.pop("chain_sd", 0.0)
             chain_length[columns.chains] = scales.pop("chain_length", 1.0)
             rest |= scales | {"noise": rest["noise"] + scales.get("noise", 0.0)}
+        # What is not known of the logs runs along depth as the logs do, so the residuals share it.
+        chain_sd = np.sqrt(chain_sd**2 + points.doubt[:, None] / max(self.chains, 1))
+        rest["noise"] += 0.0 if self.chains else points.doubt
         return Setting(
             Scales(
                 float(rest["amplitude"]),
@@ -141,15 +145,21 @@ class Hyperparameters:
     def gradient(
         self, theta: np.ndarray, points: Points, found: Evaluation, by_warp: np.ndarray
     ) -> np.ndarray:
-        """(size,) gradient of the log likelihood in theta. `by_warp` is that in the fields of the Warp."""
+        """(size,) gradient of the log likelihood in theta, from points that are `at` theta.
+
+        `by_warp` is the gradient in the fields of the Warp.
+        """
         value, by_scales, gradient = self._values(theta), found.gradient, np.zeros(self.size)
+        by_chain_sd = found.chain_sd_gradient * (
+            1 - points.doubt[:, None] / (self.chains * points.chain_sd**2)
+        )
         for term, columns in self.terms.items():
             rock = points.rock[:, columns.rock]
             by = by_scales._asdict() | {
                 "lengths": by_scales.lengths[columns.inputs],
                 "trend_sd": by_scales.trend_sd[columns.basis],
                 "group_sd": by_scales.group_sd[columns.basis],
-                "chain_sd": found.chain_sd_gradient[:, columns.chains],
+                "chain_sd": by_chain_sd[:, columns.chains],
                 "chain_length": by_scales.chain_length[columns.chains],
                 "warp": by_warp,
             }

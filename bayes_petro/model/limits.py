@@ -40,13 +40,15 @@ def check_plugs(plugs: Plugs) -> None:
     where = f"{plugs.target} in the training wells ({', '.join(np.unique(plugs.well)[:8])})"
     if len(plugs) < MIN_PLUGS:
         raise InputError(
-            f"Only {len(plugs)} plugs have every input and {where}, and a fit needs {MIN_PLUGS}. "
+            f"Only {len(plugs)} plugs have logs and {where}, and a fit needs {MIN_PLUGS}. "
             "Add core, hold out fewer wells, or name fewer logs with --inputs."
         )
     if plugs.censored.all() or not np.ptp(plugs.value):
         raise InputError(f"There is no variation in {where}, so there is nothing to fit. Check that column.")
-    for name, spread in zip(plugs.inputs, np.ptp(plugs.logs, axis=0), strict=True):
-        if not spread:
+    for name, spread in zip(
+        plugs.inputs, np.fmax.reduce(plugs.logs) - np.fmin.reduce(plugs.logs), strict=True
+    ):
+        if spread == 0:
             raise InputError(f"{name} is constant at the plugs with {where}. Leave it out with --inputs.")
 
 

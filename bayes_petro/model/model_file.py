@@ -20,6 +20,7 @@ from bayes_petro.model.faulty_wells import FaultyWell
 from bayes_petro.model.features import Scaling
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import Method, ModelSpec
 from bayes_petro.model.transforms import Standardiser
 from bayes_petro.targets import TARGETS
@@ -144,8 +145,8 @@ def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]
 
 def _scaling(stored: dict[str, Any]) -> Scaling:
     parts: dict[str, Any] = {name: np.array(v) if isinstance(v, list) else v for name, v in stored.items()}
-    for name in ("logs", "target"):
-        parts[name] = Standardiser(**{field: np.array(values) for field, values in stored[name].items()})
+    for name, kind in {"logs": Standardiser, "target": Standardiser, "missing_logs": MissingLogs}.items():
+        parts[name] = kind(**{field: np.array(values) for field, values in stored[name].items()})
     parts["categories"] = {name: tuple(each) for name, each in stored["categories"].items()}
     return Scaling(**parts)
 

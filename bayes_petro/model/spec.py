@@ -58,6 +58,8 @@ class ModelSpec:
         least_ceiling: the least gap above the greatest plug, in standard deviations of the target. Without
             one, the likelihood of several plugs at that value would grow without bound.
         linear_range: the standard deviations beyond which a log counts only logarithmically.
+        far_variance: in units of the squared scatter, what is added for logs whose squared distance from the
+            plugs' is twice the usual.
         streak_sd: in standard deviations of the target.
         bed_thickness, bed_share: a thin bed's thickness in m, and its share of a plug's noise variance.
     """
@@ -84,6 +86,7 @@ class ModelSpec:
     noise_cosines: int = 4
     least_ceiling: float = 0.1
     linear_range: float = 3.0
+    far_variance: float = 0.5
     streak_sd: float = 2.0
     bed_thickness: float = 0.32
     bed_share: float = 0.9

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 type Values = dict[str, Any]
 type Names = dict[str, tuple[str, ...]]
 
+TOOL_ERROR = 0.1  # how far a log's calibration is off in one well, in standard deviations of the log
 ROCK_NOISE = "rock-noise"
 POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
 
@@ -98,14 +99,13 @@ class Level(Term):
     priors: ClassVar = {"offset_sd": Prior(0.35, 1.5)}
     in_scatter = ("offset_sd",)
     _USUAL_WELLS = 2  # the usual median counts for as much as so many wells
-    _TOOL_ERROR = 0.2  # how far a log's calibration is off in one well, in standard deviations of the log
 
     def default_priors(self) -> dict[str, Prior]:
         """Tempering leaves a few wells little say on how wells differ, so the prior takes it from them."""
         (usual, factor), biases = self.priors["offset_sd"], self.scaling.well_biases / self.scaling.scatter
         seen = np.sum(biases**2) * (1 - 1 / max(len(biases), 1)) ** 2
         variance = (seen + self._USUAL_WELLS * usual**2) / (max(len(biases) - 1, 0) + self._USUAL_WELLS)
-        from_tools = self._TOOL_ERROR * self.scaling.explained / self.scaling.scatter
+        from_tools = TOOL_ERROR * self.scaling.explained / self.scaling.scatter
         return {"offset_sd": Prior(float(np.sqrt(variance + from_tools**2)), factor)}
 
     def hyperparameters(self) -> Names:

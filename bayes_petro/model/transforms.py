@@ -52,12 +52,19 @@ class Standardiser:
 
     @classmethod
     def fit(cls, values: np.ndarray, *, robust: bool) -> Self:
-        """With `robust`, the outer 2.5% at each end count as if they lay at those quantiles."""
-        spread = values.std(axis=0)
+        """With `robust`, the outer 2.5% at each end count as if they lay at those quantiles.
+
+        A column with no value gets the centre NaN, so that it counts as missing wherever it does have one.
+        """
+        never_seen = np.isnan(values).all(axis=0)
+        values = np.where(never_seen, 0.0, values)
+        spread = np.nanstd(values, axis=0)
         if robust:
-            values = np.clip(values, *np.quantile(values, [0.025, 0.975], axis=0))
-            spread = np.where(values.std(axis=0) > 1e-6 * spread, values.std(axis=0), spread)
-        return cls(values.mean(axis=0), np.where(spread > 0, spread, 1.0))
+            values = np.clip(values, *np.nanquantile(values, [0.025, 0.975], axis=0))
+            spread = np.where((inner := np.nanstd(values, axis=0)) > 1e-6 * spread, inner, spread)
+        return cls(
+            np.where(never_seen, np.nan, np.nanmean(values, axis=0)), np.where(spread > 0, spread, 1.0)
+        )
 
     def forward(self, values: np.ndarray) -> np.ndarray:
         return (values - self.centre) / self.spread

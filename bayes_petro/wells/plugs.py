@@ -17,7 +17,7 @@ class Samples:
     Attributes:
         well: (n,) well names, a NumPy string array.
         depth: (n,) log depth in m; all NaN in a well whose table has no depths.
-        logs: (n, d) finite readings in standard units, not transformed.
+        logs: (n, d) readings in standard units, not transformed; NaN where a log is missing or faulty.
         inputs: the d curve names.
         units: the d units; "" where unknown. Resistivities have "ohm.m".
         smoothed: (n, widths, d) the well's whole logs smoothed around each depth, resistivity as log10.

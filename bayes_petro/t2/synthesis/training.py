@@ -41,9 +41,8 @@ class _SharedDensity(Density):
 
     def __init__(self, x: np.ndarray, components: np.ndarray, shares: np.ndarray) -> None:
         (n, d), zeros = x.shape, np.zeros(len(x))
-        features = model_features.Features(
-            x, np.empty((n, 0, d)), {}, zeros, zeros
-        )  # x is standardised already
+        # x is standardised already.
+        features = model_features.Features(x, np.empty((n, 0, d)), {}, zeros, zeros, zeros)
         hyper = Hyperparameters(
             _SPEC, model_features.Scaling.none(d), tuple(map(str, range(d))), features, has_depth=False
         )
