@@ -1,0 +1,1 @@
+"""Faulty logs, and rock unlike the core, found from how the logs go together."""
