@@ -17,8 +17,11 @@ from bayes_petro.wells.thinning import spaced
 
 _SPACING, _MOST_DEPTHS = 0.5, 1000  # m between the depths tried, and their number
 _SHIFTS = np.array([1.0, 2.0, 3.0, 4.0, 5.2, 6.6, 8.2, 10.0, 12.5, 16.0])  # in spreads between wells
-_FACTORS = np.array([0.5, 0.7, 1.4, 2.0])
-_TOLERATED, _FAULTY = 1.0, 3.0  # spreads
+_ANY_FACTORS = (0.5, 0.7, 1.4, 2.0)
+# On the other logs' scales a factor is much like a shift. The sonic's are feet for metres.
+_FACTORS = {"NPHI": _ANY_FACTORS, "": _ANY_FACTORS, "DT": (0.3048, 1 / 0.3048)}
+_MOST_RUNS = 4  # tried in each log, since the likeliest may be only a formation
+_TOLERATED, _FAULTY = 1.1, 2.9  # spreads
 _MOST_GAIN = 4.0  # at one depth, so that no odd bed outweighs the rest
 _ORDINARY = 3.5  # distance from the cored rock
 _SHORTEST = 10.0  # m of rock like the core's, and
@@ -80,7 +83,7 @@ class _Trial:
         self.values, spread = self.logs[:, column], model.spread[column]
         self.given = model.any_rock.conditional(self.logs, column)
         self.expected, self.sd = self.given.moments()
-        factors = _FACTORS if track.roles[column] in ("NPHI", "") else _FACTORS[:0]
+        factors = np.array(_FACTORS.get(track.roles[column], ()))
         gross = np.median(self.values - self.expected)  # of any size, as from a wrong unit or baseline
         self.shifts = np.r_[0.0, spread * _SHIFTS, -spread * _SHIFTS, gross, 0 * factors]
         self.factors = np.r_[np.ones(len(self.shifts) - len(factors)), factors]
@@ -94,10 +97,10 @@ class _Trial:
     def whole_well(self) -> list[_Suspect]:
         totals = self.gains.sum(axis=0)
         best = int(totals.argmax())
-        if self.sizes[best] < _FAULTY - 1e-6:
+        if self.sizes[best] < _FAULTY:
             return []
         ordinary = self._ordinary(best)
-        tolerated = int(np.where(self.sizes <= _TOLERATED + 1e-6, totals, -np.inf).argmax())
+        tolerated = int(np.where(self.sizes <= _TOLERATED, totals, -np.inf).argmax())
         gains = self.gains[:, best] - self.gains[:, tolerated]
         against = best_runs(-self.gains[:, [best]])[0][0]
         acquitted = against * min(self.thickness, 1.0) > _ACQUITS and against > _TRIFLE * totals[best]
@@ -109,10 +112,19 @@ class _Trial:
     def runs(self) -> list[_Suspect]:
         if not self.track.is_log or self.follows_fluids:
             return []
-        totals, starts, stops = best_runs(self.gains - _STEP_GAIN / 2)
-        best = int(totals.argmax())
-        run = slice(starts[best], stops[best])
-        if self.sizes[best] < _FAULTY - 1e-6 or run.stop - run.start < _FEWEST:
+        gains, suspects = np.where(self.sizes < _FAULTY, -1.0, self.gains - _STEP_GAIN / 2), []
+        for _ in range(_MOST_RUNS):
+            totals, starts, stops = best_runs(gains)
+            best = int(totals.argmax())
+            if totals[best] < _FEWEST * _STEP_GAIN / 2:
+                break
+            run = slice(starts[best], stops[best])
+            suspects += self._run(run, best)
+            gains[run] = -_MOST_GAIN
+        return suspects
+
+    def _run(self, run: slice, best: int) -> list[_Suspect]:
+        if run.stop - run.start < _FEWEST:
             return []
         ordinary = self._ordinary(best)[run]
         if not self._enough(ordinary):
@@ -138,9 +150,7 @@ class _Trial:
         gains = np.clip(scores - self.scores[:, 0], -_MOST_GAIN, _MOST_GAIN)
         if gains.mean() < _UNRELATED_GAIN:
             return []
-        evidence = (
-            f"It does not follow the other logs: its correlation with what they imply is {correlation:.2f}."
-        )
+        evidence = f"Its correlation with what the other logs imply is only {correlation:.2f}."
         return [_Suspect(gains.sum(), self.column, slice(0, len(self.track.depth)), "unrelated", evidence)]
 
     def _ordinary(self, correction: int) -> np.ndarray:
@@ -153,7 +163,7 @@ class _Trial:
         return ordinary.sum() >= max(_FEWEST, _SHORTEST / self.thickness)
 
     def _end(self, at: int, correction: int, sign: int) -> tuple[int, Literal["splice", "open", "gradual"]]:
-        """The track's row at a run's top (`sign` 1) or base (-1), and how it ends. "open" is the log's end."""
+        """The track's row at a run's top (`sign` 1) or base (-1), and how it ends: "open" with the log."""
         track, count = self.track, len(self.rows)
         slack = max(round(_SPLICE_SEARCH / self.thickness), 2)
         first, last = self.rows[max(at - slack, 0)], self.rows[min(at + slack, count - 1)]

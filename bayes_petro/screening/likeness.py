@@ -1,6 +1,7 @@
 """How like the cored rock each depth is, on its logs together."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.special import chdtri
 
 from bayes_petro.screening.log_model import LogModel
@@ -12,6 +13,8 @@ from bayes_petro.screening.track import Track
 _EDGE, _UNLIKE = 1e-2, 1e-5
 _COLDEST_SHALE = 60.0  # gAPI
 _SEPARATION = 0.11  # v/v of neutron over density porosity; more than dolomite's
+_THICK = 15.0  # m
+_SHOULDER = 0.5  # m beside a bed, within which the tools still see it
 _LIMESTONE = 2.71  # g/cm3
 
 
@@ -32,7 +35,9 @@ def judge_rock(
     unlike[doubtful] = far > _radius(known, _UNLIKE)
     # A named rock is ordinary only if the core has it too, as far as the logs left can tell.
     unlike |= (rock > 0) & (edge | track.faulty.any(axis=1) | ~_has_porosity_log(model, present))
-    shale = _is_shale(model, recalibrated) & (rock == 0)
+    if track.is_log:
+        unlike |= edge & maximum_filter1d(unlike & (rock > 0), 2 * round(_SHOULDER / track.step) + 1)
+    shale = _is_shale(model, recalibrated, track.step) & (rock == 0)
     unlike |= shale
     too_few = _too_few(model, present) & ~unlike
     rock = np.where(shale, SHALE, rock * unlike).astype(np.int8)
@@ -50,7 +55,7 @@ def _radius(present: np.ndarray, chance: float) -> np.ndarray:
     return np.sqrt(chdtri(np.arange(present.shape[1] + 1).clip(1), chance))[present.sum(axis=1)]
 
 
-def _is_shale(model: LogModel, logs: np.ndarray) -> np.ndarray:
+def _is_shale(model: LogModel, logs: np.ndarray, step: float) -> np.ndarray:
     """(n,) hotter than nearly all the core, where the porosity logs show clay too."""
     if "GR" not in model.roles:
         return np.zeros(len(logs), bool)
@@ -62,12 +67,13 @@ def _is_shale(model: LogModel, logs: np.ndarray) -> np.ndarray:
         return logs[:, model.roles.index(role)], model.limits[1, model.roles.index(role)]
 
     (gamma, hottest), (density, _), (neutron, most), (sonic, slowest) = map(log, ("GR", *POROSITY_LOGS))
-    hot = gamma > np.maximum(hottest, np.log(_COLDEST_SHALE + GR_FLOOR))
+    hottest = np.maximum(hottest, np.log(_COLDEST_SHALE + GR_FLOOR))
     separation = neutron - (_LIMESTONE - density) / (_LIMESTONE - 1)
     beyond_core = (neutron > most) | (sonic > slowest) | (gamma > hottest + np.log(2)) & np.isnan(neutron)
     clay = np.where(np.isnan(separation), beyond_core, separation > _SEPARATION)
-    # Within the gamma ray's own tolerance of the core, it takes a wider separation.
-    return hot & clay & ((gamma > hottest + TOLERANCE["GR"]) | (separation > 1.3 * _SEPARATION))
+    # A thin streak a little hotter than the core is the core's own shaly end. A thick one is a shale.
+    thick = uniform_filter1d((clay & (gamma > hottest)).astype(float), max(round(_THICK / step), 1)) > 0.5
+    return clay & (gamma > np.where(thick, hottest - TOLERANCE["GR"], hottest + 3 * TOLERANCE["GR"]))
 
 
 def _has_porosity_log(model: LogModel, present: np.ndarray) -> np.ndarray:

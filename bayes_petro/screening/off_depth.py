@@ -63,8 +63,8 @@ def _strike_worst(track: Track) -> bool:
         if abs(lags[lag]) > _HARMLESS and fit >= _LEAST_FIT:
             evidence = (
                 f"It shows the beds {abs(lags[lag]):.1f} m {'deeper' if lags[lag] > 0 else 'shallower'} than "
-                f"the other logs do: their correlation is {fit**0.5:.2f} at that offset and {at_depth**0.5:.2f} "
-                "as delivered."
+                f"the other logs do: their correlation is {fit**0.5:.2f} at that offset and "
+                f"{at_depth**0.5:.2f} as delivered."
             )
             wide = _widened(run, gains[group, :, lag])
             before = len(track.faults)

@@ -18,7 +18,7 @@ from bayes_petro.wells.well import Well
 
 
 def screen(well: Well, log_model: LogModel, overrule: Sequence[Overrule] = ()) -> Screening:
-    """Judge a well by its logs alone. It may lack any of the inputs; those it has are in the model's units."""
+    """Judge a well by its logs alone. It may lack any of the inputs; the rest are in the model's units."""
     track = Track(well, log_model.inputs, log_model.units, overrule)
     strike_own_faults(track)
     return conclude(track, log_model, *strike_by_model(track, log_model))

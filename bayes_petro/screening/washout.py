@@ -16,6 +16,7 @@ _LIGHT = 0.08  # g/cm3, five porosity units: with an enlarged hole
 _VERY_LIGHT = 0.2  # g/cm3, twelve units: with no word on the hole
 _IN_GAUGE = 0.5  # in
 _SHORTEST, _BRIDGE = 0.5, 0.5  # m
+_BESIDE_COAL = 2.0  # m; a light bed this near to a seam is another seam
 _ORDINARY, _STRANGE = 3.0, 3.5  # distances from the cored rock
 
 
@@ -59,14 +60,21 @@ def _strike_by_other_logs(
     core[rows] &= model.near.distance(track.scaled[rows]) > _STRANGE
     # Gas lightens the density too, but mud raises the neutron and gas lowers it.
     core &= _lightness(track, model, pads, core, ("NPHI",)) >= 0
+    beside = round(_BESIDE_COAL / track.step)
     for run in track.runs(lightness > _VERY_LIGHT / 2, _SHORTEST, _BRIDGE):
-        around = slice(max(run.start - 2, 0), run.stop + 2)
+        around = slice(max(run.start - beside, 0), run.stop + beside)
         if core[run].mean() > 0.5 and not rock[around].any():
             evidence = f"The hole seems washed out: {_too_porous(np.median(lightness[run]))}."
             _strike(track, pads, run, evidence)
 
 
-def _lightness(track: Track, model: LogModel, pads: list[int], where: np.ndarray, roles: tuple[str, ...] = ("RHOB", "NPHI")) -> np.ndarray:
+def _lightness(
+    track: Track,
+    model: LogModel,
+    pads: list[int],
+    where: np.ndarray,
+    roles: tuple[str, ...] = ("RHOB", "NPHI"),
+) -> np.ndarray:
     """(n,) g/cm3 by which the pad logs read more porous than the other logs imply; 0 outside `where`."""
     lightness = np.zeros(len(where))
     role = next((role for role in roles if role in track.roles), None)
