@@ -211,6 +211,11 @@ def speed() -> None:
             {"depths or plugs": count, "screen, ms": 1e3 * screening, "LogModel.fit, ms": 1e3 * fitting}
         )
     show(pd.DataFrame(rows), "Processor time")
+    rows = []
+    for name in ("Volve", "COSTA"):
+        run = partial(screen_training, field(name), model_of(name).inputs, model_of(name).units)
+        rows.append({"field": name, "screen_training, s": seconds(run, repeats=2, cpu=True)[0]})
+    show(pd.DataFrame(rows), "Screening the training wells")
 
 
 if __name__ == "__main__":

@@ -163,7 +163,7 @@ class _Trial:
         return ordinary.sum() >= max(_FEWEST, _SHORTEST / self.thickness)
 
     def _end(self, at: int, correction: int, sign: int) -> tuple[int, Literal["splice", "open", "gradual"]]:
-        """The track's row at a run's top (`sign` 1) or base (-1), and how it ends: "open" with the log."""
+        """The track's row at a run's top (`sign` 1) or base (-1), and how the run ends there."""
         track, count = self.track, len(self.rows)
         slack = max(round(_SPLICE_SEARCH / self.thickness), 2)
         first, last = self.rows[max(at - slack, 0)], self.rows[min(at + slack, count - 1)]
@@ -185,8 +185,8 @@ class _Trial:
             for each in (self.values, self.corrected[:, correction])
         )
         evidence = (
-            f"It reads {read} where the other logs imply about {right}, which is {self.sizes[correction]:.0f} "
-            "times the usual difference between wells."
+            f"It reads {read} where the other logs imply about {right}, which is "
+            f"{self.sizes[correction]:.0f} times the usual difference between wells."
         )
         factor = self.factors[correction]
         kind: Kind = "rescaled" if factor != 1 or role in ("GR", RESISTIVITY) else "shifted"
