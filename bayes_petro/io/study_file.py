@@ -1,6 +1,7 @@
 """The study file: its keys, and messages for the ones that are wrong."""
 
 import difflib
+import math
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -86,9 +87,10 @@ class _Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, table: Any) -> Any:
+        valid = [field.alias or name for name, field in cls.model_fields.items()]
         for key in table if isinstance(table, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(_nearest(key, cls.model_fields))
+            if key not in valid:
+                raise ValueError(_nearest(key, valid))
         return table
 
 
@@ -129,6 +131,25 @@ class Excluded(_Table):
         return self
 
 
+class LogInterval(_Table):
+    """A log, or a part of it, with depths in the logs' own unit."""
+
+    model_config = ConfigDict(frozen=True)
+
+    log: Annotated[str, Field(min_length=1)]
+    top: Annotated[float, Field(alias="from")] = -math.inf
+    base: Annotated[float, Field(alias="to")] = math.inf
+
+    @model_validator(mode="after")
+    def _goes_down(self) -> "LogInterval":
+        _rising((self.top, self.base))
+        return self
+
+
+_WholeLog = BeforeValidator(lambda entry: entry if isinstance(entry, dict) else {"log": entry})
+_LogIntervals = Annotated[list[Annotated[LogInterval, _WholeLog]], _AsList]
+
+
 def _by_name(labels: Any) -> Any:
     """A curve's name, or a list of them, is short for a table in which each names itself."""
     names = [labels] if isinstance(labels, str) else labels
@@ -154,6 +175,8 @@ class Settings(_Table):
     max_shift_m: Annotated[float, Field(gt=0, le=50)] = MAX_SHIFT
     stress: Stress | None = None
     bad_hole: BadHole | None = None
+    sound: _LogIntervals = []
+    faulty: _LogIntervals = []
     normalise_gr: _Range | None = None
     sp_baseline_m: Annotated[float, Field(ge=1, le=1e5)] | None = None
 
@@ -174,11 +197,14 @@ class StudyFile(Settings):
     well: Annotated[list[WellEntry], _AsList, Field(min_length=1)]
 
     def wells(self) -> list[WellEntry]:
-        """The wells, with the keys at the top filled in. Tables such as `units` are merged key by key."""
+        """The wells, with the keys at the top filled in. Tables such as `units` are merged key by key.
+
+        `sound` and `faulty` are left as they are, since those at the top and a well's own both count.
+        """
         filled = []
         for entry in self.well:
             inherited = {}
-            for key in self.model_fields_set & Settings.model_fields.keys():
+            for key in self.model_fields_set & Settings.model_fields.keys() - {"sound", "faulty"}:
                 shared = getattr(self, key)
                 if isinstance(shared, dict):
                     inherited[key] = shared | getattr(entry, key)

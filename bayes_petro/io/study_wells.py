@@ -13,6 +13,7 @@ from bayes_petro.io.meaning.assemble import Delivery, assemble
 from bayes_petro.io.meaning.columns import Exclusion, Reading, numbers
 from bayes_petro.io.meaning.well_column import split_by_well
 from bayes_petro.io.study_file import WellEntry, read_study_file
+from bayes_petro.io.study_overrules import with_overrules
 from bayes_petro.io.study_sheets import StudySheets
 from bayes_petro.io.tops_file import TopsFile
 from bayes_petro.wells.conditioning import (
@@ -97,7 +98,10 @@ def read_study(
                 source = intervals_between(intervals.of(well, [entry.alias]), well.depth.max())
             well = _with_label(well, label_key(label), name, source)
         wells.append(well)
-    return wells
+    try:
+        return with_overrules(wells, wanted, study)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _with_label(well: Well, label: str, name: str, intervals: Intervals | None) -> Well:

@@ -1,4 +1,4 @@
-"""What screening finds, and what the user may say against it."""
+"""What screening finds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,16 +20,6 @@ class Fault:
     top: float
     base: float
     evidence: str
-
-
-@dataclass(frozen=True)
-class Overrule:
-    """The user's word that a log is sound, or faulty, from `top` to `base` (m). Later ones win."""
-
-    log: str
-    sound: bool
-    top: float = -np.inf
-    base: float = np.inf
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayes_petro.screening.calibration import strike_miscalibrated
 from bayes_petro.screening.casing import strike_casing
-from bayes_petro.screening.findings import Overrule, Screening
+from bayes_petro.screening.findings import Screening
 from bayes_petro.screening.flat import strike_flat_runs
 from bayes_petro.screening.likeness import judge_rock
 from bayes_petro.screening.log_model import LogModel
@@ -14,7 +14,7 @@ from bayes_petro.screening.off_depth import strike_off_depth
 from bayes_petro.screening.rocks import named_rocks
 from bayes_petro.screening.track import Track
 from bayes_petro.screening.washout import strike_washouts
-from bayes_petro.wells.well import Well
+from bayes_petro.wells.well import Overrule, Well
 
 
 def screen(well: Well, log_model: LogModel, overrule: Sequence[Overrule] = ()) -> Screening:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.screening.findings import Fault, Kind, Overrule
+from bayes_petro.screening.findings import Fault, Kind
 from bayes_petro.screening.scales import roles_of, to_scale
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import LONGEST_STEP, depth_step
-from bayes_petro.wells.well import Well
+from bayes_petro.wells.well import Overrule, Well
 
 _ROW_SPACING = 0.5  # m that a row stands for in a table without depths
 

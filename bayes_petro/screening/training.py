@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes_petro.screening.findings import Fault, Overrule, Screening, without_readings
+from bayes_petro.screening.findings import Fault, Screening, without_readings
 from bayes_petro.screening.log_model import LogModel
 from bayes_petro.screening.scales import TOLERANCE, by_role
 from bayes_petro.screening.screen import conclude, strike_by_model, strike_own_faults
 from bayes_petro.screening.track import Track
 from bayes_petro.wells.context import CONTEXT_WIDTHS
-from bayes_petro.wells.well import Well
+from bayes_petro.wells.well import Overrule, Well
 
 _MOST_FOLDS = 5
 _FEWEST_TO_VOTE = 3  # of two wells that disagree, either may be wrong

@@ -71,6 +71,16 @@ class Top:
 
 
 @dataclass(frozen=True)
+class Overrule:
+    """The user's word that a log is sound, or faulty, from `top` to `base` (m). Later ones win."""
+
+    log: str
+    sound: bool
+    top: float = -np.inf
+    base: float = np.inf
+
+
+@dataclass(frozen=True)
 class Dropped:
     """Rows of a file that were left out. `lines` are numbered as an editor or spreadsheet shows them."""
 
@@ -190,6 +200,7 @@ class Well:
         namesake: the name that its file gives it, if an earlier well has that too and `name` had to differ.
         stated_base: m; where the header says that the logs end, if the data stop short of it.
         labels: all that may serve as a label, by `label_key`. Only those in some well's `named_labels` do.
+        overrules: what the study file says against the screening of logs, by their keys in `curves`.
     """
 
     name: str
@@ -209,6 +220,7 @@ class Well:
     stated_base: float = np.nan
     labels: dict[str, LabelCurve | Intervals] = field(default_factory=dict)
     named_labels: tuple[str, ...] = ()
+    overrules: tuple[Overrule, ...] = ()
 
     def is_cored(self, target: str | None = None) -> bool:
         """Whether it has a measurement of the target, or of any target."""

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from bayes_petro.errors import InputError
-from bayes_petro.screening.findings import Overrule
 from bayes_petro.screening.rocks import ROCK_NAMES
 from bayes_petro.screening.screen import screen
+from bayes_petro.wells.well import Overrule
 
 NOISE = np.random.default_rng(0).standard_normal((3, 800))
 ROCKS = {

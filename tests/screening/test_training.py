@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from bayes_petro.io.load import load_study
-from bayes_petro.screening.findings import Overrule
 from bayes_petro.screening.log_model import LogModel
 from bayes_petro.screening.screen import screen
 from bayes_petro.screening.training import screen_training
+from bayes_petro.wells.well import Overrule
 
 
 def faults(screenings):
