@@ -1,12 +1,13 @@
 """What can be predicted. It imports nothing heavy, as the command line shows these names."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Target:
-    """All that is particular to one core property. Code elsewhere loops over TARGETS.
+    """All that is particular to one core property. TARGETS has those that are predicted by default.
 
     Attributes:
         name: the key of every dictionary by target, and the word in options, tables and files.
@@ -46,6 +47,22 @@ class Target:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether only a study file, or a model that was fitted to one, knows it."""
+        return self.name not in KNOWN_TARGETS
+
+    def record(self) -> str | dict[str, Any]:
+        """What `target_from` needs, ready for JSON."""
+        if not self.is_declared:
+            return self.name
+        return {
+            "name": self.name,
+            "unit": self.unit,
+            "logarithmic": self.logarithmic,
+            "bounds": self.possible,
+        }
 
     @property
     def title(self) -> str:
@@ -92,3 +109,49 @@ PERMEABILITY = Target(
     directional=True,
 )
 TARGETS = {target.name: target for target in (POROSITY, PERMEABILITY)}
+
+GRAIN_DENSITY = Target(
+    "grain_density",
+    "g/cm3",
+    "RHOG",
+    bounds=(1.0, 5.5),
+    factors={"g/cm3": 1.0, "kg/m3": 0.001},
+    possible=(1.0, 5.5),
+    typical={"g/cm3": (1, 5.5), "kg/m3": (1000, 5500)},
+    header="(?:(?:grain|grn|gr|g|matrix) ?(?:density|dens|den)|gd|rho ?g(?:r|rain)?|density grain)(core)?",
+)
+VERTICAL_PERMEABILITY = replace(
+    PERMEABILITY, name="vertical_permeability", mnemonic="KV", cutoff=None, directional=False
+)
+WATER_SATURATION = Target(
+    "water_saturation",
+    "v/v",
+    "SW",
+    bounds=(0.0, 1.0),
+    factors={"v/v": 1.0, "%": 0.01},
+    possible=(0, 1),
+    typical={"v/v": (0, 1.05), "%": (1.05, 105)},
+    header="(?:sw|(?:water|wtr|h2o) ?sat(?:n|uration)?|sat(?:n|urations?)? (?:water|wtr))(core|c)?",
+)
+# These are read from core too, but are used only when they are asked for.
+FURTHER_TARGETS = {target.name: target for target in (GRAIN_DENSITY, VERTICAL_PERMEABILITY, WATER_SATURATION)}
+KNOWN_TARGETS = TARGETS | FURTHER_TARGETS
+_LEAST_POSITIVE = 1e-30
+
+
+def declared_target(name: str, unit: str, logarithmic: bool, bounds: tuple[float, float]) -> Target:
+    """A core property that a study file describes. `bounds` hold for measurements and predictions alike."""
+    least, greatest = bounds
+    return Target(
+        name,
+        unit,
+        name.upper(),
+        bounds=(max(least, _LEAST_POSITIVE) if logarithmic else least, greatest),
+        logarithmic=logarithmic,
+        possible=(least, greatest),
+    )
+
+
+def target_from(record: str | dict[str, Any]) -> Target:
+    """The inverse of `Target.record`."""
+    return KNOWN_TARGETS[record] if isinstance(record, str) else declared_target(**record)
