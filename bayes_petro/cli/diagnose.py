@@ -20,7 +20,7 @@ def diagnose(
     """Check a model's convergence, priors and left-out predictions."""
     from bayes_petro.api.diagnose import REPORT, SUMMARY
     from bayes_petro.api.diagnose import diagnose as run
-    from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, summary_table
+    from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, short_summary
 
     with announcing_refits() as announced:
         diagnosis = run(model, out, force=force)
@@ -28,6 +28,8 @@ def diagnose(
     print_list("Warnings", [text for text in diagnosis.warnings if text not in announced], style="yellow")
     for review in diagnosis.reviews:
         if review.predicts:
-            print_table(summary_table(review), review_title(review), SUMMARY_FORMATS)
+            print_table(
+                short_summary(review), f"{review_title(review)}: main hyperparameters", SUMMARY_FORMATS
+            )
     print_text(f"Report: {out / REPORT}", "bold")
-    print_text(f"Summary: {out / SUMMARY}")
+    print_text(f"All hyperparameters: {out / SUMMARY}")

@@ -1,6 +1,7 @@
 """What a reviewer checks in a fit: the sampler, the priors and the left-out predictions."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from bayes_petro.evaluation.loo import LeftOut, leave_out
 from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.inference.density import Density, density_of
+from bayes_petro.inference.mode import climb
 from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.realisations import simulate_core
@@ -141,7 +143,33 @@ def _conflict(density: Density, mode: np.ndarray, laplace: np.ndarray) -> np.nda
     lifted = np.linalg.inv(np.linalg.inv(laplace) + np.diag(loose - hyper.prior_sd**-2))
     shift = mode - hyper.prior_mean
     wanted = shift + lifted @ (density.power * density.likelihood(mode).gradient - loose * shift)
-    return wanted / np.sqrt(hyper.prior_sd**2 + lifted.diagonal())
+    conflict = wanted / np.sqrt(hyper.prior_sd**2 + lifted.diagonal())
+    usual = {name: prior for term in hyper.terms for name, prior in term.default_priors().items()}
+    for name, span in hyper.free.items():
+        if hyper.priors[name] != usual[name] and hyper.prior_sd[span.start] < _LOOSE_SD:
+            refitted = _conflict_by_refit(density, mode, laplace, span, np.log(usual[name].median))
+            conflict[span] = np.where(np.abs(refitted) > np.abs(conflict[span]), refitted, conflict[span])
+    return conflict
+
+
+def _conflict_by_refit(
+    density: Density, mode: np.ndarray, laplace: np.ndarray, span: slice, usual: float
+) -> np.ndarray:
+    """The same for the `span` of a user's prior, from a search with a loose one around the `usual` value.
+
+    A term that its prior holds near zero has a flat likelihood there, where a Newton step sees nothing.
+    For a normal likelihood, the square root of twice the gain is the distance that `_conflict` finds.
+    """
+    hyper, loose = density.hyper, copy(density.hyper)
+    inside = np.zeros(hyper.size, dtype=bool)
+    inside[span] = True
+    loose.prior_mean = np.where(inside, usual, hyper.prior_mean)
+    loose.prior_sd = np.where(inside, _LOOSE_SD, hyper.prior_sd)
+    guess = np.diag(np.where(inside, 0.25, laplace.diagonal()))
+    theta = climb(replace(density, hyper=loose), np.where(inside, usual, mode), guess, 0.05).theta
+    away = (theta - hyper.prior_mean)[span]
+    gain = density(theta)[0] + 0.5 * np.sum((away / hyper.prior_sd[span]) ** 2) - density(mode)[0]
+    return np.sqrt(2 * max(gain, 0.0)) * away / max(float(np.linalg.norm(away)), 1e-12)
 
 
 def _summary(fitted: FittedGP, sd: np.ndarray, conflict: np.ndarray) -> pd.DataFrame:
@@ -191,9 +219,8 @@ def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
             array_stats.ess(values, method="tail", prob=(0.05, 0.95)),
             array_stats.mcse(values),
             sensitivity(log_prior - theta.sum(axis=-1)),  # the density of the values, as in `log_prior`
-            sensitivity(
-                fitted.estimate.stats["lp"] - log_prior
-            ),  # the joint: pointwise ones do not sum to it
+            # The joint likelihood: pointwise ones do not sum to it.
+            sensitivity(fitted.estimate.stats["lp"] - log_prior),
         ]
 
 

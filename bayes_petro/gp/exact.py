@@ -7,7 +7,7 @@ from scipy.linalg import blas, lapack
 
 from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
-from bayes_petro.gp.solver import Posterior, Solver, chunks, spread_points
+from bayes_petro.gp.solver import Posterior, Solver, chunks, distinct_points, spread_points
 from bayes_petro.gp.triangular import add_product, cholesky, row_squares, times_lower, whitener
 from bayes_petro.gp.vector_math import compiled, decay
 
@@ -140,7 +140,7 @@ class ExactSolver(Solver):
         return _ExactPosterior(self, scales, rows, y, whitener(covariance))
 
     def anchors(self, scales: Scales, known: np.ndarray, new: np.ndarray) -> np.ndarray:
-        return np.unique(np.vstack([known, spread_points(new, _EXTRA_ANCHORS, scales.lengths)]), axis=0)
+        return distinct_points(np.vstack([known, spread_points(new, _EXTRA_ANCHORS, scales.lengths)]))
 
 
 @compiled

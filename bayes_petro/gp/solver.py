@@ -10,6 +10,7 @@ from bayes_petro.gp.kernels import kernel_matrix
 from bayes_petro.gp.triangular import row_squares, whitener
 
 _JITTER = 1e-8
+_DECIMALS = 9
 
 
 class Solver(ABC):
@@ -68,6 +69,11 @@ def anchor_whitener(kernel: str, scales: Scales, anchors: np.ndarray) -> np.ndar
     return whitener(matrix)
 
 
+def distinct_points(x: np.ndarray) -> np.ndarray:
+    """The distinct rows of x (n, d), sorted. Errors of rounding change neither their number nor order."""
+    return np.unique(x.round(_DECIMALS), axis=0)
+
+
 def spread_points(x: np.ndarray, count: int, lengths: np.ndarray) -> np.ndarray:
     """At most `count` distinct points that stand for x (n, d), with distances in `lengths` (d,).
 
@@ -75,7 +81,7 @@ def spread_points(x: np.ndarray, count: int, lengths: np.ndarray) -> np.ndarray:
     """
     from scipy.cluster.vq import vq
 
-    rng, x = np.random.default_rng(0), x / lengths
+    rng, x = np.random.default_rng(0), x.round(_DECIMALS) / lengths
     pool = np.unique(x[rng.permutation(len(x))[: 64 * count]], axis=0)
     if len(pool) <= count:
         return pool * lengths
@@ -90,7 +96,7 @@ def spread_points(x: np.ndarray, count: int, lengths: np.ndarray) -> np.ndarray:
     for _ in range(count // 3):
         far.append(distance.argmax())
         np.minimum(distance, row_squares(x - x[far[-1]]), out=distance)
-    return np.unique(np.vstack([centres, x[far]]), axis=0) * lengths
+    return distinct_points(np.vstack([centres, x[far]]) * lengths)
 
 
 def chunks(count: int, width: int) -> Iterator[slice]:

@@ -35,7 +35,7 @@ def predictive_checks(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut, nam
 
 @styled
 def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Figure:
-    figure, (pit, coverage, replicated) = panel_grid(3, 3, 2.3)
+    figure, (pit, coverage, replicated) = panel_grid(3, 3, 2.3, gap=(0.8, 0))
     kept, design = ~fitted.set_aside, fitted.design
     band = 2.576 * np.sqrt(_GRID * (1 - _GRID) / kept.sum())
     pit.fill_between(_GRID, -band, band, color="#E4E7EB", linewidth=0)

@@ -56,7 +56,7 @@ def describe_model(fitted: FittedGP) -> str:
         "allowance for streaks" if spec.robust else "Gaussian noise",
     ]
     terms = fitted.design.optional_terms
-    return listing(parts) + (f"; further terms: {', '.join(terms)}" if terms else "")
+    return listing(parts) + (f"; also {listing(terms)}" if terms else "")
 
 
 def describe_solver(fitted: FittedGP) -> str:

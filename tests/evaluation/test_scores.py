@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.stats import norm, pearsonr
+from sklearn.gaussian_process.kernels import RBF, Matern
 
 from bayes_petro.evaluation.choice import choose_kernel, compare_kernels
 from bayes_petro.evaluation.folds import GAP, outer_folds, scoring_zones
@@ -95,3 +96,17 @@ def test_too_few_blocks_give_no_interval(make_plugs):
     means = held_out.resampled_means(np.arange(40.0)[:, None], seed=0)
     assert means[0, 0] == 19.5
     assert np.isnan(means[1:]).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("kernel", "truth"), [("se", RBF()), ("exp", Matern(nu=0.5))])
+def test_the_default_model_tells_a_smooth_response_from_a_rough_one(make_plugs, kernel, truth, seed):
+    plugs, rng = make_plugs(400, wells=4, seed=seed), np.random.default_rng(10 + seed)
+    logs = plugs.logs[:, :2]
+    y = np.linalg.cholesky(truth(logs) + 0.01 * np.eye(400)) @ rng.normal(size=400)
+    plugs = replace(plugs, logs=logs, inputs=("A", "B"), units=("", ""), value=0.2 + 0.03 * y)
+    fits = [fit_gp(ModelSpec(each), plugs, Sampling(starts=1)) for each in ("se", "exp")]
+    table = compare_kernels(fits, [leave_out(fitted, by_group=True) for fitted in fits], by_group=True)
+    assert table["verdict"].tolist() == ["best", "worse"]
+    assert choose_kernel(fits).name == table["model"][0] == f"gp-{kernel}"

@@ -198,3 +198,15 @@ def test_shared_shocks_couple_two_processes(problem):
         for own, loading in zip(np.random.default_rng(5).spawn(2), (1.0, 0.6), strict=True)
     )
     assert np.corrcoef(first[1], second[1])[0, 1] == pytest.approx(0.6, abs=0.02)
+
+
+@pytest.mark.parametrize("count", [30, 600])
+def test_errors_of_rounding_change_no_anchor(count):
+    """Or else a seed's draws would change with them. The first input has ties, as a coarse log does."""
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.integers(5, size=count) / 7, rng.normal(size=(count, 2))])
+    clean, noisy = (
+        ExactSolver("exp").anchors(SCALES, each[:20], each) for each in (x, x + rng.normal(0, 1e-14, x.shape))
+    )
+    np.testing.assert_allclose(clean, noisy, atol=1e-8)
+    assert len(clean) <= count

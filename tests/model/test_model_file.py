@@ -1,4 +1,6 @@
-from dataclasses import replace
+import shutil
+import warnings
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import arviz_stats
@@ -10,6 +12,7 @@ import xarray as xr
 import bayes_petro
 from bayes_petro import InputError, load_model, save_model
 from bayes_petro.inference.migration import RefitWarning
+from bayes_petro.model.model_file import read_model
 from bayes_petro.model.prediction import predict
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -19,13 +22,22 @@ GROUPS = {"posterior", "sample_stats", "log_likelihood", "log_prior", "observed_
 @pytest.fixture(scope="module")
 def model(plug_table):
     table = plug_table.replace({"WELL": {"A": "Brønn 1/2-Å"}})
-    return bayes_petro.fit(table, kernels=["exp", "rq"], jobs=1, starts=1, detection_limit=0.5)
+    table = table.assign(
+        ZONE=np.tile(np.repeat(["Åre Fm.", "Tilje"], 25), 3), FACIES=np.resize([1, 2, 10], 150)
+    )
+    return bayes_petro.fit(table, kernels="exp,rq", labels="FACIES", jobs=1, starts=1, detection_limit=0.5)
+
+
+@pytest.fixture(scope="module")
+def original(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "model.nc"
+    save_model(model, path)
+    return path
 
 
 @pytest.fixture
-def saved(model, tmp_path):
-    save_model(model, tmp_path / "model.nc")
-    return tmp_path / "model.nc"
+def saved(original, tmp_path):
+    return Path(shutil.copy(original, tmp_path))
 
 
 def test_every_fit_comes_back_whole(model, saved):
@@ -35,6 +47,9 @@ def test_every_fit_comes_back_whole(model, saved):
     for target, fits in model.fits.items():
         for before, after in zip(fits, loaded.fits[target], strict=True):
             assert after.design.spec == replace(before.design.spec, priors=before.design.hyper.priors)
+            assert len(after.design.plugs.labels) == 2
+            np.testing.assert_equal(vars(after.design.plugs), vars(before.design.plugs))
+            np.testing.assert_equal(asdict(after.design.scaling), asdict(before.design.scaling))
             np.testing.assert_equal(vars(after.estimate), vars(before.estimate))
             np.testing.assert_equal(predict(after, before.design.plugs), predict(before, before.design.plugs))
     with xr.open_datatree(saved) as tree:
@@ -76,6 +91,38 @@ def test_version_1_files_are_refitted_and_predict_near_what_they_did(name):
         # A tied prediction now keeps to the plug, where it used to smooth it.
         found = predict(fitted, plugs).quantiles[every_tenth]
         assert np.abs(found[:, 1] - tied[:, 1]).mean() < 0.5 * width
+
+
+def test_a_refit_is_saved_with_the_whole_old_file(tmp_path):
+    with pytest.warns(RefitWarning):
+        model = load_model(FIXTURES / "version1_map.nc")
+    assert "version 1 model file" in model.notes[0].text
+    save_model(model, tmp_path / "once.nc")
+    with warnings.catch_warnings(action="error", category=RefitWarning):
+        loaded = load_model(tmp_path / "once.nc")
+    save_model(loaded, tmp_path / "twice.nc")
+    np.testing.assert_equal(vars(loaded.gp().estimate), vars(model.gp().estimate))
+    with (
+        xr.open_datatree(FIXTURES / "version1_map.nc") as old,
+        xr.open_datatree(tmp_path / "twice.nc") as new,
+    ):
+        kept = new["version1"].to_dict(relative=True)
+        assert len(kept) == len(old.groups)
+        for path, group in old.to_dict(relative=True).items():
+            xr.testing.assert_identical(kept[path], group)
+
+
+def test_a_refit_keeps_the_users_priors_and_drops_the_old_defaults(monkeypatch):
+    old = read_model(FIXTURES / "version1_map.nc")
+    spec, plugs, method = old.fits[0]
+    chosen = spec | {"priors": spec["priors"] | {"depth_length": [3.0, 1.2]}}
+    monkeypatch.setattr(
+        "bayes_petro.inference.migration.read_model", lambda _: old._replace(fits=[(chosen, plugs, method)])
+    )
+    with pytest.warns(RefitWarning):
+        refitted = load_model("old.nc").gp().design.spec
+    assert refitted.priors == {"depth_length": (3.0, 1.2)}
+    assert refitted.kernel == spec["kernel"]
 
 
 def test_a_newer_file_is_refused(saved):

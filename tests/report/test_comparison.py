@@ -58,6 +58,20 @@ def test_findings_judge_the_intervals(comparison, factor, words):
     assert words in findings(scaled)[1]
 
 
+def test_findings_name_only_the_clear_gains_of_terms(comparison):
+    result = comparison.targets["porosity"]
+    terms = result.terms.iloc[:3].assign(
+        term=["zones", "context", "warp"],
+        crps_gain=[0.1, -0.02, 0.03],
+        low=[0.05, -0.03, -0.01],
+        high=[0.2, -0.01, 0.1],
+    )
+    found = findings(replace(comparison, targets={"porosity": replace(result, terms=terms)}))[2]
+    assert found.endswith(
+        "lowered by zones (10.0%), and raised by context (2.0%); there is no clear change from warp."
+    )
+
+
 def test_page_and_terminal_share_the_findings(comparison, comparison_file, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     _show(replace(comparison, resumed=3), comparison_file.parent)

@@ -8,8 +8,12 @@ from typer.testing import CliRunner
 
 from bayes_petro import arviz_tree, diagnose, fit, save_model
 from bayes_petro.cli.app import app
+from bayes_petro.evaluation.diagnosis import review_fit
+from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.report.diagnosis.page import diagnosis_page
+from bayes_petro.report.diagnosis.verdict import short_summary
 
 
 def altered(model, **changes):
@@ -60,11 +64,24 @@ def test_each_fault_of_a_sampler_is_named(sampled_model):
     assert diagnosis_page(model, diagnosis).sections[1].title == "Permeability, gp-exp (unconverged)"
 
 
-def test_a_prior_that_the_core_contradicts_is_flagged(plug_table):
-    model = fit(plug_table, targets="porosity", kernels="exp", priors={"noise_sd": (8.0, 1.3)}, jobs=1)
-    diagnosis = diagnose(model)
-    assert diagnosis.summary.set_index("parameter").loc["noise_sd", "reading"] == "in conflict"
-    assert "look at" in diagnosis.verdict[0]
+@pytest.mark.parametrize(
+    "prior",
+    [{"noise_sd": (8.0, 1.3)}, {"noise_sd": (8.0, 1.02)}, {"amplitude": (0.05, 1.1), "short_sd": (0.01, 1)}],
+)
+def test_a_firm_prior_that_the_core_contradicts_is_in_conflict(plug_table, prior):
+    """Porosity is given a curved response to GR, which only the kernel can follow."""
+    table = plug_table.copy()
+    table["POROSITY (v/v)"] += 0.04 * np.sin(table["GR (gAPI)"] / 10)
+    diagnosis = diagnose(fit(table, targets="porosity", kernels="exp", priors=prior, jobs=1))
+    assert diagnosis.summary.set_index("parameter").loc[next(iter(prior)), "reading"] == "in conflict"
+    assert "the priors" in diagnosis.verdict[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sound_fit_has_no_conflict(make_field, seed):
+    priors = {"length": (2.5, 1.1), "depth_sd": (0.2, 1.3)} if seed == 2 else {}
+    fitted = fit_gp(ModelSpec(priors=priors), make_field(150, seed=seed), Sampling(starts=1))
+    assert "in conflict" not in review_fit(fitted).summary["reading"].tolist()
 
 
 def test_pull_is_the_change_from_deleting_the_plug(map_model):
@@ -103,3 +120,14 @@ def test_fit_says_what_it_made(awkward_table, tmp_path):
     shown = " ".join(result.output.split())
     for words in ("Inputs: GR, RT, RHOB.", "gp-exp by MAP, on 149 plugs", "1 row dropped", "Solver: exact"):
         assert words in shown
+
+
+def test_the_short_summary_has_the_terms_sizes_and_any_conflict(diagnosed):
+    review = diagnosed[0].reviews[0]
+    sizes = ["offset_sd", "other_slope_sd", "amplitude", "depth_sd", "noise_sd", "short_sd"]
+    assert short_summary(review)["Parameter"].tolist() == sizes
+    summary = review.summary.copy()
+    summary.loc[summary["parameter"] == "ceiling", "reading"] = "in conflict"
+    assert short_summary(replace(review, summary=summary))["Parameter"].tolist() == [*sizes, "ceiling"]
+    summary.loc[summary["parameter"] == "length[GR]", "r_hat"] = 1.5
+    assert "length[GR]" in short_summary(replace(review, summary=summary))["Parameter"].tolist()

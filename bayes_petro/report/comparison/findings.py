@@ -211,11 +211,18 @@ def _formations(result: TargetComparison) -> str:
 def _terms(result: TargetComparison) -> list[str]:
     if result.terms.empty:
         return []
-    gains = listing(f"{row.term} {row.crps_gain:+z.1%}" for row in result.terms.itertuples())
-    unit = result.terms["left_out"].iloc[0]
-    return [
-        f"{result.plugs.target.title} terms: with each training {unit} left out, the gain in CRPS is {gains}."
+    terms, unit = result.terms, result.terms["left_out"].iloc[0]
+    matters = terms["crps_gain"].abs() >= _LEAST_RISE
+    helps, harms = matters & (terms["low"] > 0), matters & (terms["high"] < 0)
+    changes = [
+        f"{verb} by " + listing(f"{row.term} ({abs(row.crps_gain):.1%})" for row in terms[pick].itertuples())
+        for verb, pick in (("lowered", helps), ("raised", harms))
+        if pick.any()
     ]
+    text = f"the CRPS is {', and '.join(changes)}" if changes else "no optional term clearly changes the CRPS"
+    if changes and len(rest := terms.loc[~helps & ~harms, "term"]):
+        text += f"; there is no clear change from {listing(rest)}"
+    return [f"{result.plugs.target.title} terms: with each training {unit} left out, {text}."]
 
 
 def _importance(result: TargetComparison) -> str:

@@ -203,9 +203,10 @@ def _wells(result: TargetComparison) -> list[Block]:
 
 def _formations(result: TargetComparison) -> list[Block]:
     if result.formations.empty:
-        return ["No held-out plug lies in a zone."]
+        return ["No held-out plug lies in a formation."]
     caption = (
-        f"{model_label(result, 'gp')} in each zone of the tops, with errors in {result.held_out.scale.name}."
+        f"{model_label(result, 'gp')} in each formation, with errors in {result.held_out.scale.name}. "
+        "Zones held counts the 10 m zones whose middle plug is in it."
     )
     if best := result.best_baseline("rmse"):
         caption += f" The baseline is {best}."
@@ -231,7 +232,7 @@ def _terms(result: TargetComparison) -> list[Block]:
     unit, kernel = result.terms[["left_out", "kernel"]].iloc[0]
     caption = (
         f"With the {kernel} kernel and each training {unit} left out at the mode, with 90% block-bootstrap "
-        "intervals. The hyperparameters have seen these plugs, so small gains are flattered."
+        "intervals. A gain below zero is a loss. The hyperparameters have seen these plugs, so small gains are flattered."
     )
     return [Table(tables.term_table(result), caption, tables.FORMATS)]
 

@@ -22,7 +22,7 @@ FORMATS = {
     "SE": ".1f",
     "Weight": ".2f",
     "Pareto k": ".2f",
-} | dict.fromkeys(("Gain", "At least", "At most"), "+z.1%")
+} | dict.fromkeys(("Gain", "90% from", "to"), "+z.1%")
 _HEADINGS = {
     "r": "R",
     "rmse": "RMSE",
@@ -99,7 +99,7 @@ def kh_table(result: TargetComparison) -> pd.DataFrame:
 
 
 def term_table(result: TargetComparison) -> pd.DataFrame:
-    headings = {"term": "Term", "crps_gain": "Gain", "low": "At least", "high": "At most"}
+    headings = {"term": "Term", "crps_gain": "Gain", "low": "90% from", "high": "to"}
     return result.terms[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
 
 

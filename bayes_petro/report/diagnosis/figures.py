@@ -29,7 +29,7 @@ def traces(review: Review) -> Figure:
     theta, table = review.fitted.estimate.theta, review.summary
     chains, draws, _ = theta.shape
     shown = np.sort(np.argsort(-table["r_hat"].fillna(np.inf).to_numpy())[:MOST_TRACES])
-    figure, panels = panel_grid(2 * len(shown), 4, 0.8, left=0.6, top=0.6, gap=(0.5, 0.4))
+    figure, panels = panel_grid(2 * len(shown), 4, 0.8, left=0.6, top=0.6, gap=(0.5, 0.45))
     drawn, edges = spaced(draws, MOST_DRAWS), np.linspace(0, 1, _RANK_BINS + 1)
     diverged = np.nonzero(review.fitted.estimate.stats["diverging"])
     for place, (trace, rank, index) in enumerate(zip(panels[::2], panels[1::2], shown, strict=True)):
@@ -43,7 +43,8 @@ def traces(review: Review) -> Figure:
             rank.plot((edges[1:] + edges[:-1]) / 2, counts[chain], color=colour(chain), linewidth=1)
         trace.plot(diverged[1], values[diverged], "x", color=INK)
         row, last = table.iloc[index], place >= len(shown) - 2
-        trace.set_title(row["parameter"][:36], size=8, loc="left")
+        name = row["parameter"]
+        trace.set_title(name.replace("[", "\n[")[:44] if len(name) > 26 else name, size=8, loc="left")
         trace.locator_params(axis="y", nbins=3)
         rank.set_title(
             f"R-hat {row['r_hat']:.3f}, ESS {row['ess_bulk']:.0f}", size=8, weight="normal", loc="left"
@@ -91,7 +92,10 @@ def pairs(review: Review) -> Figure:
     figure, panels = panel_grid(
         len(strongest), columns, 1.55, width=0.2 + 2.35 * columns, left=0.95, bottom=0.7, gap=(0.95, 0.95)
     )
-    values, names = np.exp(review.fitted.draws), review.summary["parameter"].str[:40].str.replace("[", "\n[")
+    values, names = (
+        review.fitted.draws / np.log(10),
+        review.summary["parameter"].str[:40].str.replace("[", "\n["),
+    )
     drawn = spaced(len(values), 2 * MOST_DRAWS)
     diverged = review.fitted.estimate.stats["diverging"].ravel() > 0
     for axes, x, y in zip(panels, first[strongest], second[strongest], strict=True):

@@ -8,9 +8,15 @@ from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.data_account import record_blocks
 from bayes_petro.report.diagnosis import figures
-from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, model_overview, review_title, summary_table
+from bayes_petro.report.diagnosis.verdict import (
+    SUMMARY_FORMATS,
+    model_overview,
+    review_title,
+    short_summary,
+    summary_table,
+)
 from bayes_petro.report.fit_checks import PLUG_FORMATS, plug_table, predictive_checks, suspects
-from bayes_petro.report.page.html import Block, Bullets, Heading, Page, Picture, Section, Table
+from bayes_petro.report.page.html import Block, Bullets, Details, Heading, Page, Picture, Section, Table
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.wording import METHODS, listing
 
@@ -18,7 +24,7 @@ _MOST_INFLUENTIAL = 10
 _MEANINGS = {
     "offset_sd": "how much whole wells differ",
     "slope_sd": "the size of the slope on the best porosity log, in standard deviations of the core",
-    "other_slope_sd": "the same for the other logs",
+    "other_slope_sd": "the size of the slopes on all but the best porosity log, in standard deviations of the core",
     "well_slope_sd": "how much the slopes differ between wells",
     "amplitude": "the size of the kernel's departure from the trend",
     "length": "how far a log must change for the kernel to see other rock",
@@ -54,7 +60,7 @@ def diagnosis_page(model: FieldModel, diagnosis: Diagnosis) -> Page:
         else:
             others += [
                 Heading(review_title(review)),
-                _summary(review),
+                *_summary(review),
                 *(_chains(review) if review.problems else []),
             ]
     sections += [
@@ -94,18 +100,25 @@ def _picture(review: Review, what: str, figure: Figure, caption: str) -> Picture
     return Picture(_name(review, what), figure, f"{review_title(review)}. {caption}")
 
 
-def _summary(review: Review) -> Table:
+def _summary(review: Review) -> list[Block]:
     caption = "Quantiles of the draws. R-hat compares the chains, and ESS counts the draws as if independent."
     if review.fitted.method == "map":
         caption = (
             "Q50 is the mode, which predictions use. Q10 and Q90 come from the curvature there (Laplace), "
             "and are never further apart than the prior's."
         )
-    return Table(summary_table(review), caption, SUMMARY_FORMATS)
+    caption += " Prior is the prior's median."
+    short, whole = short_summary(review), Table(summary_table(review), caption, SUMMARY_FORMATS)
+    if len(short) == len(whole.frame):
+        return [whole]
+    return [
+        Table(short, caption, SUMMARY_FORMATS),
+        Details(f"All {len(whole.frame)} hyperparameters", [whole]),
+    ]
 
 
 def _posterior(review: Review) -> list[Block]:
-    blocks: list[Block] = [Heading("Posterior"), _summary(review)]
+    blocks: list[Block] = [Heading("Posterior"), *_summary(review)]
     if review.fitted.method == "nuts":
         return [*blocks, *_chains(review)]
     return [
@@ -133,13 +146,18 @@ def _chains(review: Review) -> list[Block]:
     )
     blocks.append(_picture(review, "energy-pareto", figures.energy_and_pareto(review), caption))
     if len(review.summary) > 1:
-        caption = "The most correlated pairs. Look for divergences (red crosses) that cluster."
+        caption = "The most correlated pairs, as log10. Look for divergences (red crosses) that cluster."
         blocks.append(_picture(review, "pairs", figures.pairs(review), caption))
     return blocks
 
 
 def _priors(review: Review) -> list[Block]:
     caption = "A posterior as wide as its prior has learnt nothing from the core."
+    if (power := review.fitted.design.power) < 1:
+        caption += (
+            f" Many are, by design: they see the likelihood to the power {power:g}, so that they do not "
+            "follow a few wells' quirks. Predictions use every plug in full."
+        )
     if review.fitted.method == "nuts":
         caption += (
             " Right: how much each moves when the prior, or the joint likelihood, is raised to a power "

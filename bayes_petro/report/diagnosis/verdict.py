@@ -26,8 +26,9 @@ from bayes_petro.wells.blocks import inner_unit
 from bayes_petro.wells.study import USED
 
 SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.fromkeys(
-    ("Q10", "Q50", "Q90"), "#.3g"
+    ("Prior", "Q10", "Q50", "Q90"), "#.3g"
 )
+_MOST_ROWS, _WORST_MIXED = 10, 3
 
 
 def model_overview(model: FieldModel) -> list[str]:
@@ -72,11 +73,21 @@ def review_title(review: Review) -> str:
 
 
 def summary_table(review: Review) -> pd.DataFrame:
-    headings = {"parameter": "Parameter", "q10": "Q10", "q50": "Q50", "q90": "Q90"}
+    headings = {"parameter": "Parameter", "prior_median": "Prior", "q10": "Q10", "q50": "Q50", "q90": "Q90"}
     if review.fitted.method == "nuts":
         headings |= {"r_hat": "R-hat", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS"}
     headings["reading"] = "Reading"
     return review.summary[list(headings)].rename(columns=headings)
+
+
+def short_summary(review: Review) -> pd.DataFrame:
+    """The size of each term, any prior in conflict, and the few hyperparameters that mixed worst."""
+    table = review.summary
+    shown = table["parameter"].str.fullmatch(r"amplitude|\w+_sd|label_sd\[.*") | (len(table) <= _MOST_ROWS)
+    shown |= table["reading"] == CONFLICT
+    if review.problems and review.fitted.method == "nuts":
+        shown |= table["r_hat"].rank(method="first", ascending=False, na_option="top") <= _WORST_MIXED
+    return summary_table(review)[shown].drop(columns=["Bulk ESS", "Tail ESS"], errors="ignore")
 
 
 def verdict(reviews: Sequence[Review]) -> list[str]:
@@ -131,18 +142,12 @@ def _convergence(review: Review) -> str:
 
 
 def _priors(review: Review) -> str:
-    def named(reading: str) -> str:
-        names = review.summary.loc[review.summary["reading"] == reading, "parameter"]
-        return listing(dict.fromkeys(names.str.replace(r"\[.*", "", regex=True)))
-
-    sentences = {
-        CONFLICT: "The core pulls {} far from the prior; try a wider --prior.",
-        DATA_LED: "The core decides {}.",
-        SHARED: "Prior and core share the say on {}.",
-        WEAK: "The core says little on {}, so the prior decides.",
-    }
-    text = " ".join(text.format(names) for reading, text in sentences.items() if (names := named(reading)))
-    return text[0].lower() + text[1:]
+    readings, text = review.summary["reading"], "none is in conflict with the core."
+    if conflicts := review.summary.loc[readings == CONFLICT, "parameter"].tolist():
+        text = f"the core pulls {listing(conflicts)} far from the prior; try a wider --prior."
+    who = {DATA_LED: "the core decides", SHARED: "prior and core share", WEAK: "the prior decides"}
+    shares = [f"{words} {count}" for reading, words in who.items() if (count := readings.eq(reading).sum())]
+    return f"{text} Of {counted(len(readings), 'hyperparameter')}, {listing(shares)}." if shares else text
 
 
 def _held(review: Review, *, by_group: bool = False) -> float:
@@ -159,7 +164,8 @@ def _left_out(review: Review) -> str:
     fitted = review.fitted
     text = (
         f"80% intervals hold {_held(review):.0%} of plugs left out alone ({_calibration(review)}), and "
-        f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)}."
+        f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)} "
+        f"({_calibration(review, by_group=True)})."
     )
     if fitted.method == "nuts":
         high = _high_k(review)
