@@ -71,8 +71,9 @@ def test_density_equals_stock_marginal(make_plugs, kernel):
     ],
 )
 def test_gradient_in_theta_equals_finite_differences(make_field, spec):
-    """With every term on, censored plugs and a streak."""
+    """With every term on, censored plugs, a streak, and a gap in a log."""
     plugs = make_field(60)
+    plugs.logs[24:33, 1] = np.nan
     value = np.maximum(plugs.value, 2.0) * np.where(np.arange(60) == 7, 1e4, 1)
     fitted = fit_gp(spec, replace(plugs, value=value, censored=value == 2.0), Sampling(starts=1))
     density, mode = density_of(fitted), fitted.estimate.mode

@@ -82,12 +82,55 @@ class Stated:
     def variance(self, name):
         return (self.s * self.value[name]) ** 2
 
+    def readings(self, samples):
+        """(n, 12) x, then each band of u; NaN where a log is missing."""
+        steps = np.concatenate([samples.logs[:, None], samples.smoothed], axis=1)
+        u = tame((steps[:, :-1] - steps[:, 1:]) / self.log_spread, 1.5)
+        return np.hstack([tame((samples.logs - self.log_centre) / self.log_spread, 3), u.reshape(-1, 9)])
+
+    def joint(self, samples):
+        """The readings, then the indicators, which are missing where the category is unseen."""
+        columns = [self.readings(samples)]
+        for label, names in self.plugs.labels.items():
+            indicators = same(samples.labels[label], np.unique(names))
+            columns.append(np.where(indicators.any(axis=1, keepdims=True), indicators, np.nan))
+        return np.hstack(columns)
+
+    def integrated(self, samples):
+        """The readings with expected values for the missing ones, and the (n, 3, 3) covariance left in x."""
+        known, values, left = self.joint(self.plugs), self.joint(samples), np.zeros((len(samples), 3, 3))
+        mean, covariance = known.mean(axis=0), np.cov(known.T, bias=True)
+        error = np.diag(np.r_[1.0, 0.3, 0.3, [0.15] * 9, [0.3] * (len(mean) - 12)] ** 2)
+        for row in np.flatnonzero(np.isnan(samples.logs).any(axis=1)):
+            seen = np.isfinite(values[row])
+            gain = covariance[:, seen] @ np.linalg.inv((covariance + error)[np.ix_(seen, seen)])
+            values[row] = np.where(seen, values[row], mean + gain @ (values[row] - mean)[seen])
+            left[row] = ((covariance - gain @ covariance[seen]) * np.outer(~seen, ~seen))[:3, :3]
+        return values[:, :12], left
+
     def x(self, samples):
-        return tame((samples.logs - self.log_centre) / self.log_spread, 3)
+        return self.integrated(samples)[0][:, :3]
 
     def u(self, samples):
-        steps = np.concatenate([samples.logs[:, None], samples.smoothed], axis=1)
-        return tame((steps[:, :-1] - steps[:, 1:]) / self.log_spread, 1.5)
+        return self.integrated(samples)[0][:, 3:].reshape(-1, 3, 3)
+
+    def distance(self, samples):
+        known, x = self.readings(self.plugs)[:, :3], self.readings(samples)[:, :3]
+        seen = np.isfinite(x[0])
+        x, covariance = (x - known.mean(axis=0))[:, seen], np.cov(known[:, seen].T, bias=True)
+        return (x * np.linalg.solve(covariance + 1e-3 * np.eye(seen.sum()), x.T).T).mean(axis=1)
+
+    def doubt(self, samples):
+        usual = max(np.quantile(self.distance(self.plugs), 0.95), 1)
+        far = np.clip(0.5 * self.s**2 * (self.distance(samples) / usual - 1), 0, 1)
+        return far + self.integrated(samples)[1] @ self.beta[1:] @ self.beta[1:]
+
+    def residual_sds(self, samples):
+        own = [
+            np.full(len(samples), self.variance("depth_sd")),
+            self.h(samples) ** 2 * self.variance("short_sd"),
+        ]
+        return np.sqrt(own + self.doubt(samples) / 2)
 
     def category(self, samples, label):
         return np.where(np.isin(samples.labels[label], self.plugs.labels[label]), samples.labels[label], "?")
@@ -133,9 +176,9 @@ class Stated:
 
         gap = np.abs(a.depth[:, None] - b.depth)
         well = self.variance("offset_sd") + (0.04 * self.s) ** 2 * xa @ xb.T
-        long = self.variance("depth_sd") * np.exp(-gap / value["depth_length"])
-        short = np.outer(self.h(a), self.h(b)) * self.variance("short_sd")
-        short *= np.exp(-gap / value["short_length"])
+        (long_a, short_a), (long_b, short_b) = map(self.residual_sds, (a, b))
+        long = np.outer(long_a, long_b) * np.exp(-gap / value["depth_length"])
+        short = np.outer(short_a, short_b) * np.exp(-gap / value["short_length"])
         return trend + f + geology + same(a.well, b.well) * (well + long + short)
 
     def conditional(self, samples):
@@ -180,13 +223,14 @@ def moved(fitted):
     return FittedGP(fitted.design, replace(fitted.estimate, mode=theta, theta=theta[None, None]))
 
 
-@pytest.fixture(scope="module", params=["new", "W1"])
+@pytest.fixture(scope="module", params=[("new", []), ("W1", []), ("new", [1]), ("W1", [0])], ids=str)
 def samples(request, make_field, fitted):
-    """Depths 0.11 m apart around the streak, with unseen zones and facies among them."""
-    plugs = make_field(36, seed=1)
+    """Depths 0.11 m apart around the streak, with unseen zones and facies, and perhaps without a log."""
+    (well, lacking), plugs = request.param, make_field(36, seed=1)
+    plugs.logs[:, lacking] = np.nan
     plugs.labels["zone"][20:26], plugs.labels["facies"][::7] = "Deep", "9"
     depth = fitted.design.plugs.depth[STREAK] + 0.11 * (np.arange(36) - 10.3)
-    return with_smoothings(replace(plugs, well=np.full(36, request.param), depth=depth))
+    return with_smoothings(replace(plugs, well=np.full(36, well), depth=depth))
 
 
 def test_the_density_is_the_stated_one(moved):
@@ -205,7 +249,7 @@ def test_the_priors_that_depend_on_the_core_are_the_stated_ones(fitted):
         others = stated.basis[~own]
         ridge = np.linalg.solve(others.T @ others + np.eye(4), others.T @ stated.y[~own])
         biases.append(np.median(stated.y[own] - stated.basis[own] @ ridge) / stated.s)
-    variance = ((2 / 3) ** 2 * np.sum(np.square(biases)) + 2 * 0.35**2) / 4 + (0.2 * stated.g / stated.s) ** 2
+    variance = ((2 / 3) ** 2 * np.sum(np.square(biases)) + 2 * 0.35**2) / 4 + (0.1 * stated.g / stated.s) ** 2
     assert priors["offset_sd"].median == pytest.approx(np.sqrt(variance))
     assert priors["other_slope_sd"].median == pytest.approx(0.16 * stated.g)
 

@@ -232,7 +232,8 @@ def _terms(result: TargetComparison) -> list[Block]:
     unit, kernel = result.terms[["left_out", "kernel"]].iloc[0]
     caption = (
         f"With the {kernel} kernel and each training {unit} left out at the mode, with 90% block-bootstrap "
-        "intervals. A gain below zero is a loss. The hyperparameters have seen these plugs, so small gains are flattered."
+        "intervals. A gain below zero is a loss. The hyperparameters have seen these plugs, so small gains "
+        "are flattered."
     )
     return [Table(tables.term_table(result), caption, tables.FORMATS)]
 

@@ -24,7 +24,7 @@ _MOST_INFLUENTIAL = 10
 _MEANINGS = {
     "offset_sd": "how much whole wells differ",
     "slope_sd": "the size of the slope on the best porosity log, in standard deviations of the core",
-    "other_slope_sd": "the size of the slopes on all but the best porosity log, in standard deviations of the core",
+    "other_slope_sd": "the size of the slopes on the lesser logs, in standard deviations of the core",
     "well_slope_sd": "how much the slopes differ between wells",
     "amplitude": "the size of the kernel's departure from the trend",
     "length": "how far a log must change for the kernel to see other rock",
