@@ -33,7 +33,7 @@ def test_one_core_file_without_wells_cannot_serve_two(study, rock, las):
 
 
 def test_a_hidden_sheet_is_read_only_if_named(study, rock, tmp_path):
-    with pd.ExcelWriter(tmp_path / "core.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "core.xlsx", engine="openpyxl") as book:
         rock(10).to_excel(book, sheet_name="New", index=False)
         rock(20, seed=1).to_excel(book, sheet_name="Old", index=False)
         book.sheets["Old"].sheet_state = "hidden"
