@@ -101,6 +101,9 @@ def test_several_wells_are_held_out_whole(tmp_path, run, make_well, to_las):
     assert "is a T2 bin" in run(
         "compare", files[0], *RANGE, "--inputs", "GR,bin3", "--out", tmp_path, status=2
     )
+    assert "is a label" in run(
+        "compare", files[0], *RANGE, "--inputs", "GR,Facies", "--out", tmp_path, status=2
+    )
 
 
 @pytest.mark.slow

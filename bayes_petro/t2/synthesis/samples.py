@@ -11,6 +11,7 @@ from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
 from bayes_petro.targets import POROSITY
 from bayes_petro.wells.default_inputs import covering_logs, shared_logs
+from bayes_petro.wells.labels import find_label, is_label_name
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.neutron import with_matrix
 from bayes_petro.wells.study import Study
@@ -31,7 +32,14 @@ def choose_inputs(logged: Logged, names: Sequence[str]) -> tuple[str, ...]:
         )
         held = {well.name: _usual_logs(well, log) for well, log in logged}
         return shared_logs(held, logged[0][0].origin, "NMR depths", remedy)
-    inputs = Study(tuple(well for well, _ in logged)).resolve_inputs(names)
+    study = Study(tuple(well for well, _ in logged))
+    for name in names:
+        if is_label_name(name) or find_label(name, study.labels()):
+            raise InputError(
+                f"{name} is a label, whose codes are not readings, and T2 is synthesised from logs alone. "
+                "Leave it out of --inputs."
+            )
+    inputs = study.resolve_inputs(names)
     if len(inputs) > MOST_INPUTS:
         raise InputError(f"--inputs names {len(inputs)} curves, and the limit is {MOST_INPUTS}.")
     for well, log in logged:
