@@ -1,5 +1,6 @@
 """Find a well that is another one over again. As two wells, it would be its own blind test."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -79,33 +80,54 @@ def _depth_bins(well: Well) -> np.ndarray:
 
 def _copies(wells: dict[int, Well], place: Callable[[Well], np.ndarray]) -> set[tuple[int, int]]:
     """(copy, original) where half of a well's plugs have a target's value at the same `place`, (n, d)."""
-    found, places = set(), {i: place(well) for i, well in wells.items()}
+    found, places = set(), np.concatenate([place(well) for well in wells.values()])
     for target in TARGETS:
-        keys = {i: _keys(well, target, places[i]) for i, well in wells.items()}
-        holders = np.repeat(list(keys), [len(each) for each in keys.values()])
-        codes = pd.factorize(np.concatenate(list(keys.values())))[0]
-        counts = np.bincount(codes)[codes]
-        shared = pd.DataFrame({"key": codes, "well": holders})[(counts > 1) & (counts <= _MOST_HOLDERS)]
-        pairs = shared.merge(shared, on="key").value_counts(["well_x", "well_y"], sort=False)
-        for (copy, original), matches in pairs[pairs >= _FEWEST_PLUGS].items():
-            fewest = min(len(keys[copy]), len(keys[original]))
-            enough = min(fewest, max(_ENOUGH_MATCHES, len(keys[copy]) / 2))
+        holders, keys = _keys(wells, target, places)
+        sizes = np.bincount(holders)
+        for (copy, original), matches in _shared_keys(holders, keys).items():
+            fewest = min(sizes[copy], sizes[original])
+            enough = max(_FEWEST_PLUGS, min(fewest, max(_ENOUGH_MATCHES, sizes[copy] / 2)))
             if matches >= enough and _size(wells[copy], copy) < _size(wells[original], original):
                 found.add((copy, original))
     return found
 
 
-def _keys(well: Well, target: str, places: np.ndarray) -> np.ndarray:
-    """A hash for each distinct plug, but for those at a floor or another pile, which any two wells share."""
-    assert well.core is not None
-    values = _rounded(well.core.values[target], 3)
-    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
-    is_piled = counts[kinds] > max(2, 0.05 * well.core.has(target).sum())
-    rows = np.isfinite(values) & np.isfinite(places).all(axis=1) & ~is_piled
-    keys = np.zeros(rows.sum(), np.uint64)
-    for column in (values[rows], *places[rows].T):
+def _shared_keys(holders: np.ndarray, keys: np.ndarray) -> Counter[tuple[int, int]]:
+    """How many of the (n,) keys each pair of their (n,) holders shares, in both orders."""
+    codes = pd.factorize(keys)[0]
+    counts = np.bincount(codes)[codes]
+    rows = np.flatnonzero((counts > 1) & (counts <= _MOST_HOLDERS))
+    rows = rows[np.argsort(codes[rows])]
+    codes, holders = codes[rows], holders[rows]
+    shared: Counter[tuple[int, int]] = Counter()
+    for apart in range(1, _MOST_HOLDERS):
+        same = np.flatnonzero(codes[apart:] == codes[:-apart])
+        first, second = holders[same].tolist(), holders[same + apart].tolist()
+        shared.update(zip(first + second, second + first, strict=True))
+    return shared
+
+
+def _keys(wells: dict[int, Well], target: str, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The well and a hash of each distinct plug, but for those at a floor or another pile, as all have."""
+    measured = [well.core.values[target] for well in wells.values() if well.core is not None]
+    holders = np.repeat(list(wells), [len(each) for each in measured])
+    values = _rounded(np.concatenate(measured), 3)
+    rows = np.isfinite(values)
+    holders, values, places = holders[rows], values[rows], places[rows]
+    kinds = pd.factorize(_hashes(holders, values))[0]
+    is_piled = np.bincount(kinds)[kinds] > np.maximum(2, 0.05 * np.bincount(holders)[holders])
+    rows = np.isfinite(places).all(axis=1) & ~is_piled
+    holders, keys = holders[rows], _hashes(values[rows], *places[rows].T)
+    is_first = ~pd.Index(_hashes(holders, keys)).duplicated()
+    return holders[is_first], keys[is_first]
+
+
+def _hashes(*columns: np.ndarray) -> np.ndarray:
+    """(n,) one for each row of these columns of whole numbers."""
+    keys = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
         keys = pd.util.hash_array(keys ^ column.astype(np.int64).view(np.uint64))
-    return pd.unique(keys)
+    return keys
 
 
 def _rounded(values: np.ndarray, digits: int) -> np.ndarray:

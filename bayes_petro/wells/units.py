@@ -1,5 +1,6 @@
 """Units as files spell them, brought to one convention and checked against the values."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -130,7 +131,7 @@ def choose_unit(
     finite = values[np.isfinite(values)]
     if quantity.typical is None or not len(finite):
         return known or (quantity.unit if not unit or not len(finite) else None)
-    size = np.quantile(np.abs(finite), 0.75)
+    size = _upper_quartile(np.abs(finite))
     fitting = [name for name, (low, high) in quantity.typical.items() if low <= size <= high]
     if known is None:
         if len(fitting) == 2 and "v/v" in fitting:  # no fraction exceeds 1, and percentages nearly always do
@@ -142,3 +143,11 @@ def choose_unit(
         return fitting[0]
     agrees = whole_column is not None and choose_unit(quantity, declared, whole_column) == fitting[0]
     return fitting[0] if agrees else known
+
+
+def _upper_quartile(values: np.ndarray) -> float:
+    """As np.quantile gives it, whose overhead is most of the time that a short curve takes to read."""
+    rank = 0.75 * (len(values) - 1)
+    below, above = int(rank), math.ceil(rank)
+    low, high = np.partition(values, (below, above))[[below, above]]
+    return float(low + (rank - below) * (high - low))

@@ -13,13 +13,15 @@ def marker_rows(raw: np.ndarray) -> np.ndarray:
     """(n,) True for a number such as 99999 that stands for no value. `raw` is as written, in any unit."""
     values, counts = np.unique(raw[raw >= 99], return_counts=True)
     markers = []
-    for value, count in zip(values, counts, strict=True):
+    could_be = (values > 999) | (counts > 1)
+    for value, count in zip(values[could_be].tolist(), counts[could_be].tolist(), strict=True):
         if _ALWAYS.fullmatch(f"{value:.10g}"):
             markers.append(value)
         elif count > 1 and _IF_PILED.fullmatch(f"{value:.10g}"):
             neighbours = (np.abs(raw / value - 1) < 0.1).sum() - count
             markers += [value] if count > 2 * neighbours + (value < 999) * 2 else []
-    return np.isin(raw, markers) | _lone_pile(np.where(np.isin(raw, markers), np.nan, raw))
+    is_marker = np.isin(raw, markers)
+    return is_marker | _lone_pile(np.where(is_marker, np.nan, raw))
 
 
 def _lone_pile(raw: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class Reading:
         self.notes.append(Note("info" if sure else "warning", self.well, text, GUESSED_UNIT))
 
 
+@cache
 def short(origin: str) -> str:
     """A sheet's origin without its folders."""
     file, comma, worksheet = origin.partition(', sheet "')

@@ -131,6 +131,9 @@ def refuse_thousandfold_run(
     # Differences between neighbours do not see a step from one run to the next.
     slope = np.diff(decades) @ np.diff(phi) / max(np.diff(phi) @ np.diff(phi), 1e-12)
     residual = decades - slope * phi
+    few = (_FEWEST_TO_COMPARE - 1) // 2
+    if np.ptp(np.sort(residual)[[few, -1 - few]]) < 2.5:
+        return  # no two stretches can have medians that far apart
     level = pd.Series(residual).rolling(7, center=True, min_periods=1).median().to_numpy()
     low = level < (level.min() + level.max()) / 2
     if min(low.sum(), (~low).sum()) < _FEWEST_TO_COMPARE or np.diff(low).sum() > 4:
