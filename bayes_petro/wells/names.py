@@ -3,13 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
+
+# Labels that nothing but a well has: an offshore block's, one that says so, an API number, a UWI.
+_WELL_NAME = re.compile(
+    r"([A-Z]{2}[ _])?(?!\d\d?/\d\d?-\d{4}$)\d{1,4}/\d\d?[A-Z]?-[A-Z]?-?\d.*"
+    r"|(WELL|BOREHOLE|BH)[ _#-]*(\d.*|\b[A-Z])"
+    r"|\d\d-\d{3}-\d{5}(-\d\d){0,2}"
+    r"|\d{2,3}/\d\d-\d\d-\d{3}-\d\d ?W\d.*",
+    re.IGNORECASE,
+)
+# No Western word has so many accented letters in a row, but Cyrillic or Greek read as Windows-1252 does.
+_GARBLED = re.compile(r"[À-ÖØ-öø-ÿ]{4}|\b[À-ÖØ-öø-ÿ]{3}\b")
 
 
+@cache
 def squeeze(name: str) -> str:
     """Upper case, with letters and digits only."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).upper()
 
 
+@cache
 def well_key(name: str) -> tuple[str, ...]:
     """Equal for spellings of one well: "NO_15-9-19_A" and "15/9-19 a", but not "1-12" and "11-2"."""
     parts = re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", name).upper())
@@ -32,6 +46,16 @@ def match_well(name: str, known: Iterable[str]) -> str | None:
 def is_distinctive(name: str) -> bool:
     """False for a name such as "2" or "B", which a core run or a facies could have as well."""
     return not re.fullmatch(r"\d{1,3}|\w", name.strip())
+
+
+def is_well_name(label: str) -> bool:
+    """True for "15/9-19 A" or "Well 3", but not for "A-1", which a zone or a rock type could be."""
+    return bool(_WELL_NAME.fullmatch(label.strip()))
+
+
+def is_garbled(name: str) -> bool:
+    """Whether it looks like text that was read in the wrong encoding."""
+    return bool(_GARBLED.search(name))
 
 
 def could_be_one_well(name: str, other: str) -> bool:

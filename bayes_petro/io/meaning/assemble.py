@@ -25,6 +25,7 @@ from bayes_petro.io.meaning.logs import log_depths, read_logs
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
+from bayes_petro.wells.names import is_garbled
 from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.units import METRES
 from bayes_petro.wells.well import Core, Note, Well
@@ -78,6 +79,7 @@ def _well(
     reading = delivery.reading
     for sheet in (*delivery.logs, *delivery.core):
         reading.notes.extend(sheet.notes)
+        _doubt_encoding(sheet, reading)
     for name, header in reading.curves.items():
         if name != "depth" and not any(sheet.find(header) for sheet, *_ in logs):
             logs[0][0].named(header)
@@ -117,6 +119,15 @@ def _well(
         if ZONE in core.labels:
             well = replace(well, named_labels=(*well.named_labels, ZONE))
     return replace(well, core=core), in_drillers_depth
+
+
+def _doubt_encoding(sheet: Sheet, reading: Reading) -> None:
+    names = (sheet.well, *(column.header for column in sheet.columns), *sheet.identity.values())
+    if name := next(filter(is_garbled, names), None):
+        reading.warn(
+            f'"{name}" in {short(sheet.origin)} looks garbled. Save the file as UTF-8, or state its encoding '
+            'in a study file, as in encoding = "windows-1251" for Cyrillic.'
+        )
 
 
 def _one_core(cores: Sequence[Core], log_sheets: int, reading: Reading) -> Core | None:

@@ -17,7 +17,7 @@ def label_cells(columns: Iterable[Column]) -> dict[str, np.ndarray]:
     """The (n,) cells of each column of text, of whole numbers or with a label's name, by `label_key`."""
     found: dict[str, np.ndarray] = {}
     for column in columns:
-        if column.values.ndim == 1 and (is_label_name(column.name) or is_text(column) or _is_whole(column)):
+        if column.values.ndim == 1 and (is_label_name(column.name) or is_text(column) or is_whole(column)):
             found.setdefault(label_key(column.name), _cells(column))
     zone = next((key for key in map(label_key, ZONE_COLUMNS) if key in found), None)
     return {ZONE if key == zone else key: cells for key, cells in found.items() if squeeze(key)}
@@ -30,7 +30,7 @@ def is_text(column: Column) -> bool:
     return bool(unexplained(column.words(), lab_codes=False).sum() > np.isfinite(column.values).sum())
 
 
-def _is_whole(column: Column) -> bool:
+def is_whole(column: Column) -> bool:
     probe = column.values[:: 1 + len(column.values) // _PROBED]
     return not any(
         (values != np.rint(values))[np.isfinite(values)].any() for values in (probe, column.values)

@@ -17,7 +17,7 @@ from bayes_petro.io.meaning.columns import ask_depth_unit, depth_column, numbers
 from bayes_petro.io.meaning.well_column import filled_down, headed_or_known, label_columns, split_on
 from bayes_petro.wells.core_columns import ZONE_HEADERS, DepthKind, depth_kind, is_vertical_depth, words_of
 from bayes_petro.wells.labels import is_label_name
-from bayes_petro.wells.names import is_distinctive, match_well
+from bayes_petro.wells.names import is_distinctive, is_well_name, match_well
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Top
 
@@ -213,16 +213,19 @@ def _unnamed_depths(sheet: Sheet) -> tuple[Column | None, Column | None]:
 
 
 def _parts_wells(column: Column, zone: Column, top: Column) -> bool:
-    """Whether zones come again, or depth starts again, under this column's labels and only there."""
+    """Whether its labels are wells' names, or zones come again or depth starts again only under them."""
     rows = pd.DataFrame({"well": filled_down(column.labels()), "zone": zone.labels(), "top": top.values})
     rows = rows[~_gaps(zone)]
+    if len(rows) and all(map(is_well_name, rows.well.unique())):
+        return True
     if not 2 <= rows.well.nunique() < len(rows) + (not column.has_numbers()):
         return False
     changes = rows.well != rows.well.shift()
     back = rows.top.diff() < 0
     in_blocks = changes.sum() == rows.well.nunique() < len(rows)
     if rows.zone.duplicated().sum() > 2 * rows.duplicated(["well", "zone"]).sum():
-        return not (rows.top.diff().dropna() > 0).all() or (in_blocks and not column.has_numbers())
+        is_orderly = in_blocks or rows.zone.nunique() == 1
+        return not (rows.top.diff().dropna() > 0).all() or (is_orderly and not column.has_numbers())
     return bool(in_blocks and back.any() and changes[back].all())
 
 

@@ -1,5 +1,6 @@
 """Find which column of a table names its wells, by its header or else by its values, and split by it."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS
 from bayes_petro.io.meaning.columns import depth_column, short
+from bayes_petro.io.meaning.labels import is_whole
 from bayes_petro.wells.core_columns import (
     WELL_HEADERS,
     depth_kind,
@@ -17,13 +19,16 @@ from bayes_petro.wells.core_columns import (
     names_parts_of_a_well,
     names_wells,
     only_qualifies,
+    words_of,
 )
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS, standard_name
-from bayes_petro.wells.names import well_key
+from bayes_petro.wells.names import is_well_name, well_key
 from bayes_petro.wells.well import Note
 
 MAX_WELLS = 10_000
 _OVERLAP = 3.0  # m or ft; core runs may overlap by this much
+_JUMP = 30.0  # m or ft; more than a core barrel
+_NUMBERED_NAME = re.compile(r"[^\W\d_][^\d]*\d+[A-Za-z]{0,2}\d?")  # W1, OAK-12A, Smith #1
 
 
 def split_by_well(sheet: Sheet, header: str | None = None, known: Collection[str] = ()) -> list[Sheet]:
@@ -35,7 +40,26 @@ def split_by_well(sheet: Sheet, header: str | None = None, known: Collection[str
         return split_on(sheet, sheet.named(header) if header else None)
     if column := headed_or_known(sheet, known):
         return split_on(sheet, column)
+    if column := holding_well_names(sheet):
+        text = (
+            f'"{column.header}" in {short(sheet.origin)} is read as the well: its labels are wells\' names.'
+        )
+        return split_on(_with_warning(sheet, text), column)
     return _split_by_depths(sheet)
+
+
+def _with_warning(sheet: Sheet, text: str) -> Sheet:
+    return replace(sheet, notes=(*sheet.notes, Note("warning", "", text)))
+
+
+def holding_well_names(sheet: Sheet) -> Column | None:
+    """The column with several labels, each of which can only be a well's and stands for several rows."""
+    for column in label_columns(sheet):
+        if column.text is not None and is_well_name(column.text[0]):
+            labels = set(column.text) - {""}
+            if 2 <= len(labels) <= len(column.text) / 2 and all(map(is_well_name, labels)):
+                return column
+    return None
 
 
 def headed_or_known(sheet: Sheet, known: Collection[str]) -> Column | None:
@@ -66,16 +90,18 @@ def _parts_otherwise(headed: list[Column], column: Column) -> bool:
     return any(not np.array_equal(groups, pd.factorize(other.labels())[0]) for other in headed[:1])
 
 
-def label_columns(sheet: Sheet) -> Iterator[Column]:
-    """Columns of text, and then of whole numbers, that could name wells for all that their headers say."""
+def label_columns(sheet: Sheet, *, with_parts: bool = False) -> Iterator[Column]:
+    """Columns of text, and then of whole numbers, that could name wells for all that their headers say.
+
+    `with_parts` adds those that are headed like parts of one well, as "Sample source" is.
+    """
     for column in sorted(sheet.columns, key=lambda column: column.has_numbers()):
         if column.values.ndim != 1 or not len(column.values) or column.unit:
             continue
-        is_whole = (column.values[np.isfinite(column.values)] % 1 == 0).all()
         if (
-            (column.text is not None or is_whole)
+            (column.text is not None or is_whole(column))
             and column.take(np.arange(1)).labels()[0]
-            and not names_parts_of_a_well(column.name)
+            and (with_parts or not names_parts_of_a_well(column.name))
             and not (depth_kind(column.header) or standard_name(column.name) or measure_of(column.name))
         ):
             yield column
@@ -98,20 +124,25 @@ def _split_by_depths(sheet: Sheet) -> list[Sheet]:
     rows = np.isfinite(depth)
     steps = np.diff(depth[rows])
     if (steps > 0).all() or (steps < 0).all():
-        return [sheet]
+        return [_as_one_well(sheet, depth)]
     logs = [c.values for c in sheet.columns if c.values.ndim == 1 and standard_name(c.name) in DEFAULT_INPUTS]
     readings = pd.DataFrame(np.column_stack([depth, *logs])[rows]).drop_duplicates()
     clashes = readings.duplicated(0).sum()
     are_many = clashes >= max(3, 0.1 * len(readings))
     proved, suspected = [], []
-    for column in label_columns(sheet):
+    for column in label_columns(sheet, with_parts=True):
         groups, labels = pd.factorize(filled_down(column.labels())[rows])
         if not 2 <= len(labels) <= len(groups) / 3 or _are_bases(labels):
             continue
-        if (
+        explains = (
             are_many
             and readings.assign(well=groups[readings.index]).duplicated([0, "well"]).sum() <= clashes / 20
-        ):
+        )
+        if names_parts_of_a_well(column.name):
+            # Of a well's parts, only its logging runs have different logs at one depth.
+            if explains and not {"run", "pass"} & set(words_of(column.name)):
+                suspected.append((column.has_numbers(), -len(labels), column))
+        elif explains:
             proved.append((column.has_numbers(), len(labels), column))
         elif _restarts(depth[rows], groups):
             suspected.append((column.has_numbers(), -len(labels), column))
@@ -121,10 +152,10 @@ def _split_by_depths(sheet: Sheet) -> list[Sheet]:
             f'"{column.header}" in {short(sheet.origin)} is read as the well: its labels have different '
             "logs at one depth."
         )
-        return split_on(replace(sheet, notes=(*sheet.notes, Note("warning", "", text))), column)
+        return split_on(_with_warning(sheet, text), column)
     if suspected:
         column = min(suspected, key=lambda found: found[:2])[2]
-        shown = ", ".join(label[:30] for label in pd.unique(filled_down(column.labels()))[:4])
+        shown = _some(pd.unique(filled_down(column.labels())))
         raise InputError(
             f'{sheet.origin}: depth starts again under the labels of "{column.header}" ({shown}), so they '
             "may be wells. If they are, head the column WELL, or write columns = { well = "
@@ -136,8 +167,31 @@ def _split_by_depths(sheet: Sheet) -> list[Sheet]:
             f"{clashes} rows of {short(sheet.origin)} have other logs than an earlier row at their depth, "
             "but it is read as one well. If it holds several, add a WELL column."
         )
-        return [replace(sheet, notes=(*sheet.notes, Note("warning", "", text)))]
-    return [sheet]
+        return [_with_warning(sheet, text)]
+    return [_as_one_well(sheet, depth)]
+
+
+def _as_one_well(sheet: Sheet, depth: np.ndarray) -> Sheet:
+    """With a warning if labels are numbered as wells are, or depth jumps wherever they change.
+
+    Zones and rock types may do either, so neither is a reason to refuse.
+    """
+    for column in label_columns(sheet):
+        groups, labels = pd.factorize(filled_down(column.labels()))
+        if not 2 <= len(labels) <= len(groups) / 3:
+            continue
+        jumps = np.abs(np.diff(depth))[np.diff(groups) != 0]
+        if all(map(_NUMBERED_NAME.fullmatch, labels)) or (jumps > _JUMP).all():
+            return _with_warning(
+                sheet,
+                f'{short(sheet.origin)} is read as one well. If the labels of "{column.header}" '
+                f"({_some(labels)}) are wells, head that column WELL.",
+            )
+    return sheet
+
+
+def _some(labels: np.ndarray) -> str:
+    return ", ".join(label[:30] for label in labels[:4])
 
 
 def _are_bases(labels: np.ndarray) -> bool:

@@ -89,3 +89,15 @@ def test_a_zone_has_one_spelling_in_all_wells(write):
 def test_points_between_thousands_are_not_read_as_metres(write):
     with pytest.raises(InputError, match="parts thousands"):
         read_tops(write("t.csv", "Zone;Top (m)\nElm;2.020\nAsh;2.080\n"))
+
+
+@pytest.mark.parametrize(
+    ("rows", "wells"),
+    [
+        ("A,Elm,1000\nB,Elm,1200", ["A", "B"]),
+        ("7/1-1,Elm,1000\n7/1-1,Ash,1100\n7/1-2,Yew,1200", ["7/1-1", "7/1-2"]),
+        ("Upper,Elm,1000\nUpper,Ash,1100\nLower,Yew,1200", [""]),
+    ],
+)
+def test_wells_under_an_unknown_header_whose_tops_only_deepen(write, rows, wells):
+    assert list(read_tops(write("tops.csv", f"Put,Zone,Top (m)\n{rows}\n"))) == wells

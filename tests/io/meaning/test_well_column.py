@@ -40,9 +40,42 @@ def test_parts_of_one_well_are_not_wells(rock, header):
     assert names(stacked(rock, header, offset=0.1)) == ["well"]
 
 
+def test_of_a_well_s_parts_only_runs_have_different_logs_at_one_depth(rock):
+    assert names(stacked(rock, "Log run", (1, 2))) == ["well"]
+    with pytest.raises(InputError, match=r'"Sample source" \(Elm, Ash\)'):
+        names(stacked(rock, "Sample source"))
+
+
 def test_runs_that_overlap_a_little_and_shuffled_rows_are_one_well(rock):
     frame = stacked(rock, "Kern", (1, 2), offset=14.1)
     assert names(frame) == names(frame.sample(frac=1, random_state=0)) == ["well"]
+
+
+def warnings(frame):
+    return [note.text for note in study_from_frame(frame).notes if note.level == "warning"]
+
+
+@pytest.mark.parametrize(
+    "labels", [("15/9-19 A", "15/9-F-4"), ("Well 3", "Well 12"), ("42-501-20130", "42-501-20131")]
+)
+@pytest.mark.parametrize("offset", [0.1, 15])
+def test_names_that_only_wells_have_need_no_restart(rock, labels, offset):
+    assert names(stacked(rock, "Kuyu", labels, offset).sort_values("Depth (m)")) == list(labels)
+
+
+@pytest.mark.parametrize(("labels", "offset"), [(("OAK-1", "OAK-2"), 15), (("Elm", "Ash"), 300)])
+def test_labels_that_may_be_wells_are_pointed_out(rock, labels, offset):
+    (text,) = warnings(stacked(rock, "Kuyu", labels, offset))
+    assert "read as one well" in text
+    assert '"Kuyu"' in text
+
+
+@pytest.mark.parametrize(
+    "labels", [("Hugin", "Skagerrak"), ("Well sorted", "Wells"), ("3/4-2019", "5/4-2019")]
+)
+def test_other_labels_in_unbroken_depths_say_nothing(rock, labels):
+    frame = stacked(rock, "Einheit", labels, offset=15)
+    assert (names(frame), warnings(frame)) == (["well"], [])
 
 
 def test_a_core_sheet_s_well_column_is_known_by_the_study_s_names(study):
