@@ -70,7 +70,8 @@ class Target:
 
     @property
     def plural(self) -> str:
-        return f"{self.name[:-1]}ies" if self.name.endswith("y") else f"{self.name}s"
+        words = self.name.replace("_", " ")
+        return f"{words[:-1]}ies" if words.endswith("y") else f"{words}s"
 
 
 _MD_PER_UM2 = 1013.25

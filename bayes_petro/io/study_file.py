@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ from pydantic import (
     Field,
     PositiveFloat,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
@@ -22,13 +24,15 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.formats.read import check_file
 from bayes_petro.io.formats.sheet import read_text
 from bayes_petro.io.meaning.tops import COLUMN_KEYS
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import KNOWN_TARGETS, Target, declared_target
 from bayes_petro.wells.matching import MAX_SHIFT
 from bayes_petro.wells.mnemonics import ALIASES, standard_name
 from bayes_petro.wells.units import METRES, QUANTITIES, canonical_unit
 
 FORMAT = 1
-_DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops", "labels")
+_DEPTH_UNIT_KEYS = ("depth", "log_depth", "tops", "labels", "survey")
+# Keys beside the targets' in `columns` and `units`, and columns beside theirs in the results.
+_RESERVED = (*_DEPTH_UNIT_KEYS, "well", "base", "run", "zone", "top", "net", "pay", "gross", "kh", "flag")
 
 
 def _nearest(key: str, valid: Iterable[str]) -> str:
@@ -40,9 +44,14 @@ def _nearest(key: str, valid: Iterable[str]) -> str:
     )
 
 
+def _target_names(info: ValidationInfo) -> tuple[str, ...]:
+    """The context of validation is the names that the file declares."""
+    return (*KNOWN_TARGETS, *(info.context or ()))
+
+
 def _keys(*fixed: str, targets: bool = True) -> AfterValidator:
-    def check(table: dict[str, str]) -> dict[str, str]:
-        valid = (*fixed, *TARGETS) if targets else fixed
+    def check(table: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        valid = (*fixed, *_target_names(info)) if targets else fixed
         known = {name.lower(): name for name in valid}
         checked = {}
         for key, value in table.items():
@@ -57,8 +66,9 @@ def _keys(*fixed: str, targets: bool = True) -> AfterValidator:
 
 def _check_units(units: dict[str, str]) -> dict[str, str]:
     for name, unit in units.items():
-        accepted = METRES if name in _DEPTH_UNIT_KEYS else (TARGETS.get(name) or QUANTITIES[name]).factors
-        if canonical_unit(unit) not in accepted:
+        quantity = KNOWN_TARGETS.get(name) or QUANTITIES.get(name)
+        accepted = METRES if name in _DEPTH_UNIT_KEYS else quantity.factors if quantity else None
+        if accepted and canonical_unit(unit) not in accepted:
             raise ValueError(f'"{unit}" is not a unit of {name}. Use one of {", ".join(accepted)}')
     return units
 
@@ -72,12 +82,13 @@ def _known_encoding(name: str) -> str:
 
 
 def _rising(pair: tuple[float, float]) -> tuple[float, float]:
-    if pair[0] >= pair[1]:
+    if not pair[0] < pair[1]:
         raise ValueError("put the smaller number first")
     return pair
 
 
 _AsList = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+_Bound = Annotated[float, Field(allow_inf_nan=True)]
 _Range = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
@@ -123,12 +134,38 @@ class Excluded(_Table):
     target: str | None = None
 
     @model_validator(mode="after")
-    def _is_sound(self) -> "Excluded":
+    def _is_sound(self, info: ValidationInfo) -> "Excluded":
         if self.depth[0] != self.depth[1]:
             _rising(self.depth)
-        if self.target not in (None, *TARGETS):
-            raise ValueError(f'"{self.target}" is not a target. Use one of {", ".join(TARGETS)}')
+        if self.target not in (None, *_target_names(info)):
+            raise ValueError(f'"{self.target}" is not a target. Use one of {", ".join(_target_names(info))}')
         return self
+
+
+class Declared(_Table):
+    """A core property that is to be a target."""
+
+    column: str | None = None
+    unit: str
+    scale: Literal["linear", "log"]
+    bounds: Annotated[tuple[_Bound, _Bound], AfterValidator(_rising)]
+
+    @model_validator(mode="after")
+    def _fits_its_scale(self) -> "Declared":
+        if self.scale == "log" and self.bounds[0] < 0:
+            raise ValueError('a log scale has no negative values. Start the bounds at 0, or use "linear"')
+        return self
+
+
+def _free_names(declared: dict[str, Declared]) -> dict[str, Declared]:
+    """A name becomes an option's value, a file's name and the start of curves' mnemonics."""
+    taken = {*KNOWN_TARGETS, *(target.mnemonic.lower() for target in KNOWN_TARGETS.values()), *_RESERVED}
+    for name in declared:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", name):
+            raise ValueError(f'"{name}" cannot name a target. Use up to 32 lower-case letters, digits and _')
+        if name in taken or name.upper() in QUANTITIES:
+            raise ValueError(f'"{name}" has a meaning already. Choose another name, such as "core_{name}"')
+    return declared
 
 
 class LogInterval(_Table):
@@ -160,6 +197,8 @@ class Settings(_Table):
     """Keys that may stand at the top, for every well, or in one well."""
 
     tops: str | None = None
+    survey: str | None = None
+    datum_elevation_m: Annotated[float, Field(ge=-500, le=6000)] | None = None
     tops_columns: Annotated[dict[str, str], _keys(*COLUMN_KEYS, targets=False)] = {}
     labels: Annotated[dict[str, str], BeforeValidator(_by_name)] = {}
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
@@ -194,7 +233,14 @@ class WellEntry(Settings):
 class StudyFile(Settings):
     format: int = FORMAT
     shifts: str | None = None
+    targets: Annotated[dict[str, Declared], AfterValidator(_free_names)] = {}
     well: Annotated[list[WellEntry], _AsList, Field(min_length=1)]
+
+    def declared(self) -> tuple[Target, ...]:
+        return tuple(
+            declared_target(name, each.unit, each.scale == "log", each.bounds)
+            for name, each in self.targets.items()
+        )
 
     def wells(self) -> list[WellEntry]:
         """The wells, with the keys at the top filled in. Tables such as `units` are merged key by key.
@@ -210,6 +256,8 @@ class StudyFile(Settings):
                     inherited[key] = shared | getattr(entry, key)
                 elif key not in entry.model_fields_set:
                     inherited[key] = shared
+            columns = {name: each.column for name, each in self.targets.items() if each.column}
+            inherited["columns"] = columns | inherited.get("columns", entry.columns)
             filled.append(entry.model_copy(update=inherited))
         return filled
 
@@ -228,7 +276,8 @@ def read_study_file(path: Path) -> StudyFile:
             f"{path} has format = {version}, and this release reads {FORMAT}. Upgrade bayes-petro."
         )
     try:
-        return StudyFile.model_validate(document)
+        declared = document.get("targets")
+        return StudyFile.model_validate(document, context=declared if isinstance(declared, dict) else ())
     except ValidationError as error:
         problem = error.errors()[0]
         place = [f"number {p + 1}" if isinstance(p, int) else p for p in problem["loc"] if p != "float"]

@@ -11,11 +11,15 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.formats.read import is_file_name, read_sheets
 from bayes_petro.io.meaning.assemble import Delivery, assemble
 from bayes_petro.io.meaning.columns import Exclusion, Reading, numbers
+from bayes_petro.io.meaning.survey import with_survey
 from bayes_petro.io.meaning.well_column import split_by_well
 from bayes_petro.io.study_file import WellEntry, read_study_file
+from bayes_petro.io.study_further import settle_further, within_range
 from bayes_petro.io.study_overrules import with_overrules
 from bayes_petro.io.study_sheets import StudySheets
+from bayes_petro.io.study_surveys import StudySurveys
 from bayes_petro.io.tops_file import TopsFile
+from bayes_petro.targets import TARGETS
 from bayes_petro.wells.conditioning import (
     correct_for_stress,
     exclude_bad_hole,
@@ -60,7 +64,7 @@ def read_study(
     sheets = StudySheets(entries, locate)
     deliveries, wanted = [], [entry for entry in entries if only in (None, entry.name)]
     for entry in wanted:
-        reading = _reading(entry, detection_limit, notes)
+        reading = replace(_reading(entry, detection_limit, notes), declared=study.declared())
         logs = sheets.logs(entry, reading.curves.pop("well", None))
         core = sheets.core(entry, logs, reading) if with_core else []
         deliveries.append(Delivery(reading, logs, core, with_core=with_core))
@@ -70,9 +74,13 @@ def read_study(
     def tops_in(name: str, unit: str | None, encoding: str | None, label: str, **columns: str) -> TopsFile:
         return TopsFile.read(locate(name), unit, columns, wells=sheets.names, encoding=encoding, label=label)
 
+    surveys = StudySurveys(entries, locate)
     wells = []
     for entry, (well, in_drillers_depth) in zip(wanted, assemble(deliveries), strict=True):
         well = _condition(well, entry, notes)
+        well = replace(well, alias=entry.alias, datum_elevation=entry.datum_elevation_m)
+        if entry.survey:
+            well = with_survey(well, surveys.of(entry), _reading(entry, None, notes))
         given = shifts.get(entry.name) if entry.shift_m is None else entry.shift_m
         automatic = in_drillers_depth if entry.match is None else entry.match
         if well.core is not None and (automatic or given is not None):
@@ -83,19 +91,19 @@ def read_study(
         elif entry.core and with_core:
             text = "The core is taken to be at log depth already, and is not shifted."
             notes.append(Note("info", well.name, text))
-        if entry.depth_range_m and (plugs := well.core) is not None:
-            outside = (plugs.depth < entry.depth_range_m[0]) | (plugs.depth > entry.depth_range_m[1])
-            well = replace(well, core=plugs.drop(outside, "outside the study file's depth range"))
+        well = settle_further(well, entry, given) if with_core else well
+        if well.core is not None:
+            well = replace(well, core=within_range(well.core, entry))
         if entry.tops:
             tops = tops_in(entry.tops, entry.units.get("tops"), entry.encoding, "", **entry.tops_columns)
             tops.check_wells(sum(other.tops == entry.tops for other in entries))
-            well = tops.attach(well, [entry.alias], notes, 'Give its name there as alias = "...".')
+            well = tops.attach(well, [], notes, 'Give its name there as alias = "...".')
         for label, name in entry.labels.items():
             source = None
             if is_file_name(name):
                 intervals = tops_in(name, entry.units.get("labels"), entry.encoding, label)
                 intervals.check_wells(sum(name in other.labels.values() for other in entries))
-                source = intervals_between(intervals.of(well, [entry.alias]), well.depth.max())
+                source = intervals_between(intervals.of(well, []), well.depth.max())
             well = _with_label(well, label_key(label), name, source)
         wells.append(well)
     try:
@@ -124,7 +132,8 @@ def _reading(entry: WellEntry, detection_limit: float | None, notes: list[Note])
         curves = {key: entry.columns[key] for key in ("depth", "well") if key in entry.columns} | curves
         units = ({"log_depth": units["depth"]} if "depth" in units else {}) | units
     limit = detection_limit or entry.detection_limit
-    matrix, exclude = entry.neutron_matrix or "", tuple(Exclusion(*e.depth, e.target) for e in entry.exclude)
+    matrix = entry.neutron_matrix or ""
+    exclude = tuple(Exclusion(*e.depth, e.target) for e in entry.exclude if e.target in (None, *TARGETS))
     return Reading(entry.name, notes, entry.columns, curves, units, limit, matrix, entry.basis, exclude)
 
 

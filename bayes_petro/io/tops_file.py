@@ -9,6 +9,7 @@ from typing import Any, Self
 from bayes_petro.errors import InputError
 from bayes_petro.io.meaning.tops import ANY_WELL, read_tops, tops_of
 from bayes_petro.wells.marks import HEADER_NAMES
+from bayes_petro.wells.survey import in_measured_depth
 from bayes_petro.wells.well import Note, Top, Well
 
 type TopsColumns = Mapping[str, str | int] | None
@@ -43,7 +44,8 @@ class TopsFile:
 
     def of(self, well: Well, aliases: Sequence[str]) -> tuple[Top, ...]:
         """The tops under the well's name, an alias or a name in its header; () if there are none."""
-        return tops_of(self.by_well, well.name, *aliases, *(well.identity.get(k, "") for k in HEADER_NAMES))
+        names = (well.name, well.alias, *aliases, *(well.identity.get(k, "") for k in HEADER_NAMES))
+        return in_measured_depth(tops_of(self.by_well, *names), well, str(self.path))
 
     def lacks(self, well: Well) -> str:
         return f"{self.path} has no tops for well {well.name} ({well.origin}), only for {self._listed()}."

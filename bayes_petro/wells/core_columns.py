@@ -19,10 +19,11 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def words_of(header: str) -> list[str]:
+@cache
+def words_of(header: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKC", header).replace("∞", "inf")
     plain = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", plain)  # CorePorosity
-    return re.findall(r"[^\W_]+", re.sub("[φϕΦØø]", "phi", plain).lower())
+    return tuple(re.findall(r"[^\W_]+", re.sub("[φϕΦØø]", "phi", plain).lower()))
 
 
 # In order of preference: a wellbore tells sidetracks apart, and a name reads better than a number.
@@ -212,11 +213,12 @@ def _names_a_target(word: str) -> bool:
 
 def measure_of(name: str, unit: str = "", description: str = "") -> Measure | None:
     """The measurement that a column holds, or None. `name` is without the unit."""
-    return _measure_among(tuple(TARGETS.values()), name, unit, description)
+    return measure_among(tuple(TARGETS.values()), name, unit, description)
 
 
 @cache
-def _measure_among(targets: tuple[Target, ...], name: str, unit: str, description: str) -> Measure | None:
+def measure_among(targets: tuple[Target, ...], name: str, unit: str, description: str) -> Measure | None:
+    """As `measure_of`, for these targets."""
     # A scale factor does not hide the target. It is refused when the values are read.
     words, known_unit = words_of(_SCALE.sub(" ", name)), canonical_unit(unit)
     if known_unit is None:  # as in "Porosity (helium)"

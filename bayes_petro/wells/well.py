@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from bayes_petro.errors import InputError
+from bayes_petro.targets import TARGETS, Target
 from bayes_petro.wells.labels import Intervals, LabelCurve
 from bayes_petro.wells.mnemonics import standard_name
 from bayes_petro.wells.names import squeeze
@@ -68,6 +69,24 @@ class Top:
     zone: str
     depth: float
     base: float | None = None
+
+
+@dataclass(frozen=True)
+class VerticalTop(Top):
+    """A top as its file gives it: in true vertical depth below the logs' datum, or below sea level."""
+
+    is_subsea: bool = False
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """True vertical depths at (n,) ascending measured depths, in m. Unless `is_tied`, only
+    differences hold.
+    """
+
+    depth: np.ndarray
+    tvd: np.ndarray
+    is_tied: bool
 
 
 @dataclass(frozen=True)
@@ -153,7 +172,7 @@ class Core:
 
     def has(self, target: str) -> np.ndarray:
         """(n,) True for the plugs with a measurement of the target."""
-        return np.isfinite(self.values[target])
+        return np.isfinite(self.values[target]) if target in self.values else np.zeros(len(self), bool)
 
     def drop(self, rows: np.ndarray, reason: str) -> "Core":
         """Without the masked plugs, which are put on record."""
@@ -185,6 +204,21 @@ def _per_plug(cores: Sequence[Core], combine: Callable[[list[np.ndarray]], np.nd
 
 
 @dataclass(frozen=True)
+class FurtherCore:
+    """A target that joins the well's core only when it is asked for.
+
+    Attributes:
+        core: its plugs, if the well has any that could be read.
+        notes, problem: how it was read, or why it could not be; these too wait until then.
+    """
+
+    target: Target
+    core: Core | None = None
+    notes: tuple[Note, ...] = ()
+    problem: str = ""
+
+
+@dataclass(frozen=True)
 class Well:
     """Logs at n depths, with any core and tops.
 
@@ -201,6 +235,9 @@ class Well:
         stated_base: m; where the header says that the logs end, if the data stop short of it.
         labels: all that may serve as a label, by `label_key`. Only those in some well's `named_labels` do.
         overrules: what the study file says against the screening of logs, by their keys in `curves`.
+        trajectory: from its deviation survey, which may reach beyond the logs.
+        datum_elevation: m; the height above sea level of the point that its depths are measured from.
+        alias: its name in other files, as a study file gives it.
     """
 
     name: str
@@ -221,6 +258,14 @@ class Well:
     labels: dict[str, LabelCurve | Intervals] = field(default_factory=dict)
     named_labels: tuple[str, ...] = ()
     overrules: tuple[Overrule, ...] = ()
+    further: dict[str, FurtherCore] = field(default_factory=dict)
+    trajectory: Trajectory | None = None
+    datum_elevation: float | None = None
+    alias: str = ""
+
+    def target(self, name: str) -> Target:
+        """A target that its core has."""
+        return TARGETS.get(name) or self.further[name].target
 
     def is_cored(self, target: str | None = None) -> bool:
         """Whether it has a measurement of the target, or of any target."""

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 from bayes_petro.errors import InputError
 from bayes_petro.io.load import load_study
+from bayes_petro.io.tops_file import TopsFile
 
 CORE = "Depth (m),Porosity (%),Kair (mD)\n101.2,20,5\n110.4,10,2\n"
 
@@ -140,3 +141,9 @@ def test_bad_hole_says_where_it_could_not_check(las, write):
     keys = 'bad_hole = { washout_in = 1, bit_size_in = 8.5 }\n[[well]]\nname = "W"\nlogs = "w.las"'
     (warning,) = (note.text for note in load_study(write("s.toml", keys)).notes if note.level == "warning")
     assert "could not check 2 of 3 depths, between 2.0 and 3.0 m, where CALI is missing" in warning
+
+
+def test_an_alias_finds_the_well_in_any_tops_file(study, write):
+    (well,) = load_study(study(CORE, 'alias = "Oak-7"')).wells
+    tops = TopsFile.given(write("t.csv", "WELL,ZONE,TOP (m)\nOak-7,Sand,101\nElm-2,Silt,90\n"), None, None)
+    assert [top.zone for top in tops.of(well, [])] == ["Sand"]

@@ -1,6 +1,6 @@
 """Put wells together from their sheets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,9 +20,11 @@ from bayes_petro.io.meaning.core import (
     read_core,
     runs_like_a_log,
 )
+from bayes_petro.io.meaning.core_further import Source, further_cores, has_further_target
 from bayes_petro.io.meaning.exclusions import without_excluded
 from bayes_petro.io.meaning.logs import log_depths, read_logs
-from bayes_petro.targets import TARGETS
+from bayes_petro.io.meaning.survey import with_logged_survey
+from bayes_petro.targets import FURTHER_TARGETS, TARGETS
 from bayes_petro.wells.core_columns import is_core_property, measure_of
 from bayes_petro.wells.merge import merge_logs
 from bayes_petro.wells.names import is_garbled
@@ -99,10 +101,14 @@ def _well(
             f"{bare[0].origin} has no depth column, so it cannot be joined to the other files of well "
             f'{reading.well}. Name it in the study file: curves = {{ depth = "..." }}.'
         )
-    well = merge_logs(parts, reading.notes)
+    well = with_logged_survey(merge_logs(parts, reading.notes), logs, reading)
     in_drillers_depth = False
     for sheet, (offer, choice) in zip(delivery.core, chosen, strict=False):
         if not choice:
+            if has_further_target(sheet, reading) and (
+                reading.declared or any(c for _, c in chosen) or FURTHER_TARGETS.keys() & reading.columns
+            ):
+                continue
             keys = ", ".join(f'{target} = "..."' for target in TARGETS)
             raise InputError(
                 f"{sheet.origin} has no {' or '.join(TARGETS)} column among {listed(sheet.columns)}. Name "
@@ -118,7 +124,9 @@ def _well(
         core = without_excluded(core, reading)
         if ZONE in core.labels:
             well = replace(well, named_labels=(*well.named_labels, ZONE))
-    return replace(well, core=core), in_drillers_depth
+    sources: Sequence[Source] = [(sheet, None, "") for sheet in delivery.core] or logs
+    further = further_cores(sources, reading, well.depth) if delivery.with_core else {}
+    return replace(well, core=core, further=further), in_drillers_depth
 
 
 def _doubt_encoding(sheet: Sheet, reading: Reading) -> None:
@@ -166,10 +174,10 @@ def _doubt_plain_names(sheet: Sheet, choice: Choice, depth: np.ndarray, reading:
             )
 
 
-def mixed_bases(wells: Sequence[Well]) -> list[Note]:
+def mixed_bases(wells: Sequence[Well], targets: Iterable[str] = TARGETS) -> list[Note]:
     """A warning for each target that the wells measured in ways that they state to be different."""
     notes = []
-    for target in TARGETS:
+    for target in targets:
         wells_on: dict[str, list[str]] = {}
         for well in wells:
             if well.core is not None and target in well.core.basis:

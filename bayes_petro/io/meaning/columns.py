@@ -13,7 +13,7 @@ import numpy as np
 from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, unexplained
-from bayes_petro.targets import TARGETS, Target
+from bayes_petro.targets import KNOWN_TARGETS, Target
 from bayes_petro.wells.core_columns import (
     POWER_OF_TEN,
     DepthKind,
@@ -48,6 +48,7 @@ class Reading:
     neutron_matrix: str = ""
     basis: dict[str, str] = field(default_factory=dict)
     exclude: tuple[Exclusion, ...] = ()
+    declared: tuple[Target, ...] = ()
 
     def named(self, sheet: Sheet, key: str) -> Column | None:
         """The column that the user names under this key of `columns`, if any."""
@@ -160,7 +161,7 @@ def _scale_of(column: Column, factors: Collection[str]) -> str:
 
 def _without_scale(sheet: Sheet, column: Column, values: np.ndarray, name: str) -> Column:
     """Refuse a scale factor: "k x 1000" is written both for k times 1000 and for thousands."""
-    quantity = TARGETS.get(name) or QUANTITIES[name]
+    quantity = KNOWN_TARGETS.get(name) or QUANTITIES[name]
     scale = _scale_of(column, quantity.factors)
     if not scale:
         return column
@@ -176,7 +177,7 @@ def _without_scale(sheet: Sheet, column: Column, values: np.ndarray, name: str) 
 
 def to_standard(sheet: Sheet, column: Column, values: np.ndarray, name: str, reading: Reading) -> np.ndarray:
     """`values` in the standard unit of the quantity `name`."""
-    target = TARGETS.get(name)
+    target = KNOWN_TARGETS.get(name)
     quantity = target or QUANTITIES[name]
     stated = reading.units.get(name)
     if not stated:

@@ -164,9 +164,8 @@ def announce(sheet: Sheet, offer: Offer, choice: Choice, reading: Reading) -> No
                 f". Its rows on other bases ({'; '.join(other_rows)}) are left out. A study file can choose: "
                 f'basis = {{ {target} = "{other_rows[0]}" }}'
             )
-        is_doubtful = (
-            other_rows or measure.direction == "vertical" or any(m.rank == measure.rank for m, _ in rivals)
-        )
+        is_misdirected = measure.direction == "vertical" and target in TARGETS
+        is_doubtful = other_rows or is_misdirected or any(m.rank == measure.rank for m, _ in rivals)
         (reading.warn if is_doubtful else reading.tell)(text + ".")
 
 
@@ -254,9 +253,10 @@ def read_core(
 ) -> Core:
     """The sheet's plugs, at `file_depth` (n,) in `unit`."""
     n, depth = len(sheet.lines), file_depth * METRES[unit]
-    values = {target: np.full(n, np.nan) for target in TARGETS}
-    missing = {target: np.full(n, f"no {target} measured", dtype=object) for target in TARGETS}
-    censored = {target: np.zeros(n, bool) for target in TARGETS}
+    targets = dict.fromkeys([*TARGETS, *choice])
+    values = {target: np.full(n, np.nan) for target in targets}
+    missing = {target: np.full(n, f"no {target} measured", dtype=object) for target in targets}
+    censored = {target: np.zeros(n, bool) for target in targets}
     is_plug = np.zeros(n, bool)
     read: dict[str, Measurements] = {}
     for target, (measure, column) in choice.items():
@@ -280,7 +280,7 @@ def read_core(
         line=sheet.lines,
         row=np.arange(n) if among_logs else None,
         labels={} if among_logs else _labels(sheet, choice),
-    ).drop(~is_plug, f"no {' or '.join(TARGETS)} on the row")
+    ).drop(~is_plug, f"no {' or '.join(choice.keys() - TARGETS or TARGETS)} on the row")
     if among_logs:
         return core
     core = core.drop(np.isnan(core.depth), "no depth")
@@ -311,7 +311,7 @@ def join_cores(cores: Sequence[Core], reading: Reading) -> Core:
     if len(cores) == 1:
         return cores[0]
     basis, source = {}, {}
-    for target in TARGETS:
+    for target in cores[0].values:
         if bases := list(dict.fromkeys(core.basis[target] for core in cores if target in core.basis)):
             basis[target] = " and ".join(bases)
             source[target] = " and ".join(

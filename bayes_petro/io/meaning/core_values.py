@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayes_petro.errors import InputError
 from bayes_petro.io.formats.sheet import Column, Sheet
 from bayes_petro.io.formats.typed_numbers import unexplained
 from bayes_petro.io.meaning.blanks import marker_rows, stray_zeros, zeros_in_good_rock
 from bayes_petro.io.meaning.columns import Reading, numbers, short, to_standard
 from bayes_petro.io.meaning.mixed_units import mend_percentages, refuse_thousandfold_run, row_units
-from bayes_petro.targets import PERMEABILITY, POROSITY, Target
-from bayes_petro.wells.core_columns import Measure, is_vertical_plug, only_qualifies
-from bayes_petro.wells.units import canonical_unit
+from bayes_petro.targets import KNOWN_TARGETS, PERMEABILITY, POROSITY, VERTICAL_PERMEABILITY, Target
+from bayes_petro.wells.core_columns import Measure, is_vertical_plug, only_qualifies, scale_factor
+from bayes_petro.wells.units import QUANTITIES, canonical_unit
 
 _BLANK_ZERO = "a blank written as 0"
 _NEAR_ZERO = 1 / 40  # of the possible range: 2% of porosity
@@ -41,7 +42,8 @@ def measurements(
     values, words, reasons = raw.copy(), column.words(), np.full(len(raw), "", dtype=object)
     is_code = unexplained(words, lab_codes=False)
     reasons[is_code] = [f'{target} given as "{word[:20]}"' for word in words[is_code]]
-    reasons[np.isnan(raw) & np.isfinite(sheet.named(column.header).values)] = f"{target} on another basis"
+    if target != VERTICAL_PERMEABILITY:  # whose column's other rows are horizontal plugs
+        reasons[np.isnan(raw) & np.isfinite(sheet.named(column.header).values)] = f"{target} on another basis"
     bound = np.zeros(len(raw), int) if column.bound is None else column.bound
 
     def leave_out(rows: np.ndarray, reason: str, what: str = "") -> None:
@@ -63,9 +65,9 @@ def measurements(
     bound = np.where(np.isfinite(values), bound, 0)
     if not target.logarithmic:
         leave_out(bound != 0, f"{target} given only as a limit")
-        leave_out(
-            stray_zeros(values, _NEAR_ZERO * target.possible[1]), _BLANK_ZERO, "blanks among the values"
-        )
+        if not target.is_declared:  # nothing says that a declared property is seldom zero
+            blank = stray_zeros(values, _NEAR_ZERO * target.possible[1])
+            leave_out(blank, _BLANK_ZERO, "blanks among the values")
         return Measurements(values, np.zeros(len(raw), bool), reasons)
     if porosity is not None:
         blank = (values == 0) & (porosity.reasons == _BLANK_ZERO)
@@ -86,6 +88,8 @@ def _in_standard_unit(
     reading: Reading,
     porosity: Measurements | None,
 ) -> np.ndarray:
+    if target.is_declared:
+        return raw * _declared_factor(sheet, column, target, reading)
     units = None if target.name in reading.units else row_units(sheet, column, raw, target)
     if units is not None and len(set(units)) > 1:
         reading.tell(f'Each row of "{column.header}" in {short(sheet.origin)} is read in the unit beside it.')
@@ -107,12 +111,40 @@ def _in_standard_unit(
     return np.where(negative, raw, values)
 
 
-def _vertical_rows(sheet: Sheet, target: Target, measured: np.ndarray, reading: Reading) -> np.ndarray:
-    """(n,) the vertical plugs to leave out, where a lab lists them in one column with the horizontal ones."""
-    vertical = np.zeros(len(measured), bool)
+def _declared_factor(sheet: Sheet, column: Column, target: Target, reading: Reading) -> float:
+    """What brings a column to its declared unit. A column that states none is in that unit."""
+    stated = reading.units.get(target.name)
+    unit = stated or column.unit or target.unit
+    ours, theirs = canonical_unit(target.unit), canonical_unit(unit)
+    if stated or not scale_factor(column.header.replace(target.unit, " ")):
+        if theirs == "" or "".join(unit.casefold().split()) == "".join(target.unit.casefold().split()):
+            return 1.0
+        if ours and ours == theirs:
+            return 1.0
+        for each in (KNOWN_TARGETS | QUANTITIES).values():
+            factors = each.factors
+            if ours in factors and theirs in factors:
+                reading.tell(f'"{column.header}" in {short(sheet.origin)} was converted to {target.unit}.')
+                return factors[theirs] / factors[ours]
+    raise InputError(
+        f'{sheet.origin}: "{column.header}" cannot be converted to {target.unit}, the declared unit of '
+        f"{target}. Convert it, or if it is in that unit, say so in the study file: units = {{ {target} = "
+        f'"{target.unit}" }}.'
+    )
+
+
+def marked_vertical(sheet: Sheet) -> np.ndarray:
+    """(n,) True for the rows that a column of sample numbers or orientations marks as vertical plugs."""
+    vertical = np.zeros(len(sheet.lines), bool)
     for column in sheet.columns:
         if column.text is not None:
-            vertical[measured] |= is_vertical_plug(column.header, column.text[measured])
+            vertical |= is_vertical_plug(column.header, column.text)
+    return vertical
+
+
+def _vertical_rows(sheet: Sheet, target: Target, measured: np.ndarray, reading: Reading) -> np.ndarray:
+    """(n,) the vertical plugs to leave out, where a lab lists them in one column with the horizontal ones."""
+    vertical = marked_vertical(sheet) & measured
     if not vertical.any():
         return vertical
     place = short(sheet.origin)
@@ -148,6 +180,8 @@ def _censor(
         return np.full(len(value), np.nan), censored
     least, zero = positive.min(), value == 0
     remedy = "State the detection limit with --detection-limit, or detection_limit in a study file."
+    if target.unit != PERMEABILITY.unit:
+        remedy = 'Write the detection limit in their place, as "<0.1".'
     if zero.any():
         reading.warn(
             f"{zero.sum()} {target.plural} of zero are kept as below {least:g} {target.unit}, this core's "

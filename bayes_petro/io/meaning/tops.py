@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,13 @@ from bayes_petro.io.formats.read import read_sheets
 from bayes_petro.io.formats.sheet import Column, Options, Sheet, listed
 from bayes_petro.io.formats.typed_numbers import USUAL_NULLS, without_nulls
 from bayes_petro.io.meaning.columns import ask_depth_unit, depth_column, numbers, stated_depth_unit
+from bayes_petro.io.meaning.vertical_tops import datum_of, vertical_columns
 from bayes_petro.io.meaning.well_column import filled_down, headed_or_known, label_columns, split_on
 from bayes_petro.wells.core_columns import ZONE_HEADERS, DepthKind, depth_kind, is_vertical_depth, words_of
 from bayes_petro.wells.labels import is_label_name
 from bayes_petro.wells.names import is_distinctive, is_well_name, match_well
 from bayes_petro.wells.units import METRES, canonical_unit
-from bayes_petro.wells.well import Top
+from bayes_petro.wells.well import Top, VerticalTop
 
 ANY_WELL = ""
 COLUMN_KEYS = ("well", "zone", "top", "base")
@@ -43,6 +45,8 @@ def read_tops(
     label: str = "",
 ) -> dict[str, tuple[Top, ...]]:
     """Each well's tops in m, by depth. A file without a well column has the one key `ANY_WELL`.
+
+    Those of a file that has only vertical depths are VerticalTops, which `TopsFile` converts.
 
     `unit` is the depth unit, for a file that does not state it. `columns` gives any of COLUMN_KEYS a
     header, a position counted from 1, or "" for none. `wells` are names to know a well column by.
@@ -130,9 +134,8 @@ def _measured_rows(sheet: Sheet) -> Sheet:
 
 def _only_vertical(sheet: Sheet, column: Column) -> InputError:
     return InputError(
-        f'{sheet.origin}: "{column.header}" shows vertical depths, and tops must be in measured depth, as '
-        'logs are. Export them in MD. If the two are equal in these wells, head the column "TOP (m)" or '
-        '"TOP (ft)".'
+        f'{sheet.origin}: "{column.header}" shows vertical depths, and it is not plain of what kind. Export '
+        'the tops in MD, or head them "TOP TVD (m)" or "TOP TVDSS (m)", and any bases in the same way.'
     )
 
 
@@ -155,14 +158,11 @@ def _columns(sheet: Sheet, given: Mapping[str, str], wells: Collection[str]) -> 
     if found["top"] is None:
         found["top"], base = _unnamed_depths(rest())
         found["base"] = found["base"] if "base" in given else found["base"] or base
+    if found["top"] is None:
+        found["top"], base = vertical_columns(rest())
+        found["base"] = found["base"] if "base" in given else found["base"] or base
     top = found["top"]
-    vertical = [
-        c for c in ([top, found["base"]] if top else sheet.columns) if c and is_vertical_depth(c.header)
-    ]
-    if vertical or (
-        top and 2 * ((top.values < 0) & ~np.isin(top.values, USUAL_NULLS)).sum() > len(top.values)
-    ):
-        raise _only_vertical(sheet, vertical[0] if vertical else top or sheet.columns[0])
+    _check_datums(sheet, top, found["base"])
     texts = [column for column in rest().columns if _is_text(column)]
     if not found["zone"] and len(texts) == 2 and not found["well"] and texts[0].header.startswith("column "):
         found["well"] = texts.pop(0)  # if it is the zone instead, no well finds its tops
@@ -180,6 +180,19 @@ def _columns(sheet: Sheet, given: Mapping[str, str], wells: Collection[str]) -> 
     if not found["well"] and "well" not in given:
         found["well"] = next((c for c in label_columns(rest()) if _parts_wells(c, zone, top)), None)
     return found
+
+
+def _check_datums(sheet: Sheet, top: Column | None, base: Column | None) -> None:
+    """Refuse vertical depths whose header does not say what they are measured from."""
+    if top is None:
+        if vertical := [column for column in sheet.columns if is_vertical_depth(column.header)]:
+            raise _only_vertical(sheet, vertical[0])
+        return
+    if base is not None and datum_of(base) != datum_of(top):
+        raise _only_vertical(sheet, base if datum_of(base) else top)
+    is_negative = 2 * ((top.values < 0) & ~np.isin(top.values, USUAL_NULLS)).sum() > len(top.values)
+    if is_negative and datum_of(top) != "sea":
+        raise _only_vertical(sheet, top)
 
 
 def _top_column(sheet: Sheet) -> Column | None:
@@ -245,6 +258,10 @@ def _tops(sheet: Sheet, headers: Mapping[str, str], stated: str | None, key: str
     bases = np.full(len(depths), np.nan)
     if base is not None:
         bases = numbers(sheet, base) * METRES[unit if stated else stated_depth_unit(base) or unit]
+    datum = datum_of(top)
+    if datum == "sea" and -np.nanmin(depths, initial=0) > np.nanmax(depths, initial=0):
+        depths, bases = -depths, -bases  # they are elevations
+    kind = partial(VerticalTop, is_subsea=datum == "sea") if datum else Top
     gaps, tops = _gaps(zone) | ((zone.labels() == "") & (key == "labels")), []
     for name, depth, end, line, is_gap in zip(zone.labels(), depths, bases, sheet.lines, gaps, strict=True):
         if is_gap:
@@ -255,5 +272,5 @@ def _tops(sheet: Sheet, headers: Mapping[str, str], stated: str | None, key: str
         if np.isnan(end) and gaps.any() and (below := depths > depth).any():
             following = depths[below].min()
             end = following if gaps[depths == following].all() else end
-        tops.append(Top(name, float(depth), None if np.isnan(end) else float(end)))
+        tops.append(kind(name, float(depth), None if np.isnan(end) else float(end)))
     return tops

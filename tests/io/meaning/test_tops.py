@@ -47,14 +47,13 @@ def test_the_same_tops_however_they_are_written(write, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "Zone,Top (mTVD)\nElm,1400\nAsh,1405\n",
-        "Zone,TVDSS (ft)\nElm,1400\nAsh,1405\n",
+        "Zone,Top (mTVD)\nElm,-1400\nAsh,-1405\n",
         "Zone,Top (m)\nElm,-1400\nAsh,-1405\n",
         "Zone,Top (m),Reference\nElm,1400,TVDSS\nAsh,1405,TVDSS\n",
     ],
 )
-def test_vertical_depths_alone_are_refused(write, text):
-    with pytest.raises(InputError, match="must be in measured depth"):
+def test_vertical_depths_of_no_plain_kind_are_refused(write, text):
+    with pytest.raises(InputError, match="shows vertical depths"):
         read_tops(write("t.csv", text))
 
 
