@@ -34,6 +34,12 @@ WELL_OPTIONS = {
     "seed": (Seed, 0),
     **RUNNING,
 }
+PAGE_OPTIONS = {
+    "depth_unit": declare(
+        str | None, None, "The unit of the depths that are written.", metavar="m|ft", show_default="the data's"
+    ),
+    "report": declare(bool, True, "Write a page with the log viewer.", "--report/--no-report"),
+}
 
 
 @contextmanager

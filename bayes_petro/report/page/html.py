@@ -7,21 +7,27 @@ write_page(
 """
 
 import base64
+import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
 import pandas as pd
-from matplotlib.figure import Figure
 
 from bayes_petro.io.writers.atomic import atomic_path
 from bayes_petro.io.writers.outputs import FIGURES
-from bayes_petro.report.page.style import save_figure
 from bayes_petro.report.page.table_text import format_columns
+from bayes_petro.report.tracks.viewer import LogViewer
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _PIXELS_PER_INCH = 100
+_VIEWER_SCRIPTS = ("viewer_data.js", "viewer_tracks.js", "viewer.js")
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Picture:
     """
 
     name: str
-    figure: Figure
+    figure: "Figure"
     caption: str
 
 
@@ -81,7 +87,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-type Block = str | Heading | Bullets | Caution | Table | Picture | Details  # a str is a paragraph
+type Block = str | Heading | Bullets | Caution | Table | Picture | Details | LogViewer  # a str is a paragraph
 
 
 @dataclass(frozen=True)
@@ -110,6 +116,8 @@ def write_page(page: Page, path: Path) -> list[Path]:
     written: list[Path] = []
 
     def embed(picture: Picture) -> dict[str, object]:
+        from bayes_petro.report.page.style import save_figure  # a page without pictures needs no Matplotlib
+
         written.append(folder / f"{_unique_stem(picture.name, written)}.png")
         png = save_figure(picture.figure, written[-1])
         width, height = (round(side * _PIXELS_PER_INCH) for side in picture.figure.get_size_inches())
@@ -123,12 +131,36 @@ def write_page(page: Page, path: Path) -> list[Path]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    html = environment.get_template("page.html").render(
-        page=page, embed=embed, format_columns=format_columns, kind=lambda block: type(block).__name__
+    viewer = next((each for section in page.sections for each in _viewers(section.blocks)), None)
+    scripts = _viewer_scripts() if viewer else []
+    pieces = environment.get_template("page.html").generate(
+        page=page,
+        embed=embed,
+        format_columns=format_columns,
+        kind=lambda block: type(block).__name__,
+        viewer=viewer,
+        scripts=scripts,
+        hashes=[base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in scripts],
     )
-    with atomic_path(path) as scratch:
-        scratch.write_text(html, encoding="utf-8", errors="replace")
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace") as file:
+        file.writelines(pieces)
     return written
+
+
+def _viewers(blocks: Sequence[Block]) -> Iterator[LogViewer]:
+    for block in blocks:
+        if isinstance(block, Details):
+            yield from _viewers(block.blocks)
+        elif isinstance(block, LogViewer) and block.names:
+            yield block
+
+
+def _viewer_scripts() -> list[str]:
+    """Plotly's and ours. The page's security policy lets no other script run."""
+    from plotly.offline import get_plotlyjs
+
+    own = [(files(__package__) / "templates" / name).read_text(encoding="utf-8") for name in _VIEWER_SCRIPTS]
+    return [get_plotlyjs(), "\n".join(own)]
 
 
 def _unique_stem(name: str, written: list[Path]) -> str:
