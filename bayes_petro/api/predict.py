@@ -9,6 +9,7 @@ from typing import Literal
 
 from bayes_petro.apply.batches import check_at_least, in_batches
 from bayes_petro.apply.curve_files import Destination
+from bayes_petro.apply.depth_units import DEPTH_UNITS, in_one_depth_unit
 from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
@@ -19,7 +20,8 @@ from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data
 from bayes_petro.io.tops_file import TopsColumns, TopsFile
-from bayes_petro.model.spec import whole_names
+from bayes_petro.model.spec import check_choice, whole_names
+from bayes_petro.report.predicted import PredictedPage
 
 MAX_REALISATIONS = 1_000
 
@@ -39,6 +41,8 @@ def predict(
     seed: int = 0,
     draws: int | Literal["all"] | None = None,
     format: str | None = None,
+    depth_unit: str | None = None,
+    report: bool = True,
     keep_curves: bool = True,
     force: bool = False,
     jobs: int | None = None,
@@ -56,6 +60,8 @@ def predict(
         new: tie no well to its core, even a training well.
         realisations: how many joint draws along depth to add, from `seed`.
         draws: predict from so many NUTS draws, or all, each exactly. By default 64 are blended.
+        depth_unit: "m" or "ft". By default each well keeps its own, and one table takes its first well's.
+        report: False leaves out the page with the log viewer, which is written beside `out`.
         keep_curves: False returns no curves, so that a folder of any size fits in memory.
 
     A well that cannot be read is skipped, with a SkippedWellWarning. If none can be, that is an InputError.
@@ -65,10 +71,12 @@ def predict(
         raise InputError(f"--realisations is {realisations}. Give from 0 to {MAX_REALISATIONS:,}.")
     if draws not in (None, "all") and not (isinstance(draws, int) and draws > 0):
         raise InputError(f'--draws is {draws}. Give a number above 0, or "all".')
+    if depth_unit is not None:
+        check_choice("depth-unit", depth_unit := depth_unit.lower(), DEPTH_UNITS)
     model, model_files = open_model(model)
     picks = TopsFile.given(tops, tops_unit, tops_columns)
     wells = wells_for(model, logs, well=well, new=new, others=model_files + ([picks.path] if picks else []))
-    destination = None
+    destination = page = None
     if out is not None:
         header = model_header(model, model_files)
         if realisations:
@@ -83,11 +91,15 @@ def predict(
             file_format=format,
             force=force,
         )
+        page = PredictedPage(model, destination, wells, force=force) if report else None
     run = partial(runner_for, jobs=jobs, dask=dask, progress=progress)
     predictor = curve_predictor(model, wells, run, realisations=realisations, seed=seed, draws=draws)
     placed = within_limit(
         placed_wells(model, wells, picks, whole_names(zones), summing=False), wells, realisations
     )
+    if depth_unit or not (destination and destination.is_folder):
+        placed = in_one_depth_unit(placed, depth_unit)
     batches = in_batches(placed, values_a_row(model) + len(model.fits) * realisations)
-    found = gather(batches, predictor, wells, destination, keep_curves)
-    return replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))
+    found = gather(batches, predictor, wells, destination, keep_curves, page.add if page else None)
+    found = replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))
+    return replace(found, page=page.write(found)) if page else found

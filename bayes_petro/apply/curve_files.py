@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bayes_petro.apply.depth_units import in_one_depth_unit
 from bayes_petro.apply.guessed_units import header_lines
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.errors import InputError
@@ -28,7 +29,8 @@ _LONGEST_STEM = 60  # letters, of up to four bytes each
 
 def curve_table(wells: Sequence[WellCurves], *, short: bool = False) -> pd.DataFrame:
     """DEPT and the curves; for several wells, then WELL, DEPT_UNIT and TIED_TO. `short` rounds the curves."""
-    columns = {"DEPT": np.concatenate([each.well.file_depth for each, _ in wells])}
+    alike = list(in_one_depth_unit(each for each, _ in wells))
+    columns = {"DEPT": np.concatenate([each.well.file_depth for each in alike])}
     for same in zip(*(curves for _, curves in wells), strict=True):
         values = np.concatenate([curve.values for curve in same])
         columns[same[0].name] = rounded(values, DIGITS) if short else values
@@ -36,7 +38,7 @@ def curve_table(wells: Sequence[WellCurves], *, short: bool = False) -> pd.DataF
     if len(wells) == 1:
         return table
     labels = pd.DataFrame(
-        [(each.well.name, each.well.depth_unit, each.core_use.well) for each, _ in wells],
+        [(each.well.name, each.well.depth_unit, each.core_use.well) for each in alike],
         columns=["WELL", "DEPT_UNIT", "TIED_TO"],
     )
     rows = np.repeat(labels.index, [len(each.flag) for each, _ in wells])
@@ -72,30 +74,30 @@ class Destination:
         file_format: str | None,
         force: bool,
     ) -> None:
-        self.out, self._wells, self._header, self._ending = out, wells, header, ending
+        self.out, self._wells, self.header, self._ending = out, wells, header, ending
         self._guesses = guesses
         suffix = "" if out.is_dir() else out.suffix.lower()
-        self._is_folder = suffix[1:] not in _FORMATS
-        self._format = (file_format or ("las" if self._is_folder else suffix[1:])).lower()
+        self.is_folder = suffix[1:] not in _FORMATS
+        self._format = (file_format or ("las" if self.is_folder else suffix[1:])).lower()
         self._taken: set[str] = set()
         self._names: dict[int, str] = {}  # of the files of a batch's wells, by their id()
         self._held: list[WellCurves] = []
         check_choice("format", self._format, _FORMATS)
-        if self._is_folder and (suffix in _NO_FOLDERS or out.is_file()):
+        if self.is_folder and (suffix in _NO_FOLDERS or out.is_file()):
             raise InputError(
                 f"Cannot write curves to {out}. Give --out a .las file, a .csv file or a folder."
             )
-        if not self._is_folder and self._format != suffix[1:]:
+        if not self.is_folder and self._format != suffix[1:]:
             raise InputError(
                 f"--format {self._format} contradicts --out {out}. It is for folders: leave it out."
             )
-        folder, names = (out, []) if self._is_folder else (out.parent, [out.name])
+        folder, names = (out, []) if self.is_folder else (out.parent, [out.name])
         self._outputs = Outputs(command, folder, names, wells.inputs, force=force)
         self._check_count(len(wells.sources))
 
     def expect(self, batch: Sequence[InputWell]) -> None:
         """Refuse wells that may not be written, before they are predicted."""
-        if self._is_folder:
+        if self.is_folder:
             self._names = {id(each): self._free_name(each.stem) for each in batch}
             self._outputs.check({self._names[id(each)]: [each.held] for each in batch})
             return
@@ -106,7 +108,7 @@ class Destination:
 
     def add(self, predicted: Iterable[WellCurves]) -> Iterator[tuple[WellCurves, Path]]:
         """Write a batch to the folder, or hold them for the one file. Yields their files too."""
-        if not self._is_folder:
+        if not self.is_folder:
             for found in predicted:
                 self._held.append(found)
                 yield found, self.out
@@ -133,7 +135,7 @@ class Destination:
                 write_csv(curve_table(self._held, short=True), scratch / self.out.name)
 
     def _check_count(self, count: int) -> None:
-        if count > 1 and not self._is_folder and self._format == "las":
+        if count > 1 and not self.is_folder and self._format == "las":
             raise InputError(
                 f"{self.out} can hold one well, and LOGS has more. Give --out a folder, for a LAS file each, "
                 "or a .csv file; or pick one well with --well."
@@ -142,7 +144,7 @@ class Destination:
     def _write(self, path: Path, each: InputWell, curves: list[OutputCurve]) -> None:
         own = {"Logs": Path(each.well.origin).name or "a DataFrame", "Well treated as": str(each.core_use)}
         write_curves(
-            path, each.well, curves, self._header | own | header_lines([*self._guesses, *each.guesses])
+            path, each.well, curves, self.header | own | header_lines([*self._guesses, *each.guesses])
         )
 
     def _free_name(self, stem: str) -> str:

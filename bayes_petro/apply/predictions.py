@@ -13,6 +13,7 @@ from bayes_petro.apply.curve_files import Destination, WellCurves, curve_table
 from bayes_petro.apply.flags import MISSING, OUTSIDE
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.errors import Failure
+from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.wells.well import Note
 
 
@@ -27,6 +28,7 @@ class Predictions:
         notes: what the user should check.
         failures: the wells or files that were skipped, and why.
         basis: how each target's training core was measured, for a model that learnt from core.
+        page: the file of the log viewer, if one was written.
     """
 
     curves: pd.DataFrame
@@ -34,6 +36,12 @@ class Predictions:
     notes: tuple[Note, ...]
     failures: tuple[Failure, ...]
     basis: dict[str, str] = field(default_factory=dict)
+    page: Path | None = None
+
+    def flag_shares(self) -> pd.DataFrame:
+        """The wells as they are shown: their ties, depths, and the shares of those under each flag."""
+        titles = {"treated_as": "treated as", "outside": "outside range", "missing": "input missing"}
+        return self.wells.drop(columns=["depth_unit", "file"]).rename(columns=titles)
 
 
 def gather(
@@ -42,8 +50,12 @@ def gather(
     wells: InputWells,
     destination: Destination | None,
     keep_curves: bool,
+    show: Callable[[InputWell, list[OutputCurve]], None] | None = None,
 ) -> Predictions:
-    """Predict and write `wells`, a batch at a time. `predict` leaves its failures in `wells`."""
+    """Predict and write `wells`, a batch at a time. `predict` leaves its failures in `wells`.
+
+    `show` is given each well that was written.
+    """
     kept, summary = [], []
     for batch in batches:
         if destination is not None:
@@ -54,6 +66,8 @@ def gather(
         ):
             summary.append(_summary(each, path))
             kept += [(each, curves)] * keep_curves
+            if show:
+                show(each, curves)
     if destination is not None:
         destination.finish()
     report_failures(wells.failures, len(summary))

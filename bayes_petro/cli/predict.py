@@ -7,12 +7,20 @@ import typer
 
 from bayes_petro.cli.options import ZONE_OPTIONS, declare, for_api, passing_on
 from bayes_petro.cli.refits import announcing_refits
-from bayes_petro.cli.well_commands import WELL_OPTIONS, LogFiles, ModelFile, finish_curves, running
+from bayes_petro.cli.well_commands import (
+    PAGE_OPTIONS,
+    WELL_OPTIONS,
+    LogFiles,
+    ModelFile,
+    finish_curves,
+    running,
+)
 
 
 @passing_on(
     format=declare(str | None, None, "las or csv, for the files of a folder.", show_default="las"),
     realisations=declare(int, 0, "Add so many joint draws along depth."),
+    **PAGE_OPTIONS,
     **ZONE_OPTIONS,
     **WELL_OPTIONS,
 )

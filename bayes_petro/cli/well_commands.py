@@ -36,7 +36,11 @@ WELL_OPTIONS = {
 }
 PAGE_OPTIONS = {
     "depth_unit": declare(
-        str | None, None, "The unit of the depths that are written.", metavar="m|ft", show_default="the data's"
+        str | None,
+        None,
+        "The unit of the depths that are written.",
+        metavar="m|ft",
+        show_default="the data's",
     ),
     "report": declare(bool, True, "Write a page with the log viewer.", "--report/--no-report"),
 }
@@ -76,12 +80,8 @@ def finish(result: "Predictions | ZoneSummary", written: str) -> None:
 
 
 def finish_curves(result: "Predictions", out: Path) -> None:
-    shown = result.wells[["well", "treated_as", "depths", "outside", "missing"]]
-    print_table(
-        shown.rename(
-            columns={"outside": "outside range", "missing": "input missing", "treated_as": "treated as"}
-        ),
-        formats={"outside range": ".0%", "input missing": ".0%"},
-    )
+    shown = result.flag_shares()
+    print_table(shown, formats=dict.fromkeys(shown.select_dtypes(float), ".0%"))
     written = result.wells["file"].unique()
-    finish(result, f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}")
+    curves = f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}"
+    finish(result, curves + (f"\nLog viewer: {result.page}" if result.page else ""))

@@ -49,6 +49,11 @@ _CANONICAL = {spelling: unit for unit, spellings in _SPELLINGS.items() for spell
 METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1 in": 0.00254}
 
 
+def written_depth_unit(unit: str) -> str:
+    """Metres or feet, whichever is of the same system as a file's unit."""
+    return "ft" if unit in ("ft", "in", "0.1 in") else "m"
+
+
 @cache
 def canonical_unit(text: str) -> str | None:
     """Our spelling of a unit; "" for none; None if it is not one that we know."""

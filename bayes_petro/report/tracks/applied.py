@@ -1,6 +1,7 @@
 """A well that a model was applied to, made ready for the log viewer."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.tracks.well_logs import CorePoints, TargetLog, WellLogs
 from bayes_petro.wells.geology import Geology, positions
+from bayes_petro.wells.mnemonics import matrix_in
 from bayes_petro.wells.plugs import ZONE, Plugs
 from bayes_petro.wells.well import Curve
 from bayes_petro.wells.zone_layout import Zone, is_named, zones_between
@@ -30,16 +32,14 @@ def applied_logs(
         own = trained[name].take((trained[name].well == each.core_use.well) & has_depth)
         plugs = CorePoints(own.depth, own.value, own.censored)
         targets.append(TargetLog(own.target, values, plugs, trained[name].value))
-    zones = zones_of(Geology.of(well, [ZONE])) if well.tops or not each.surroundings else []
-    zones = zones or (zones_of(each.surroundings.geology) if each.surroundings else [])
+    assert each.surroundings is not None
+    geology = each.surroundings.geology  # whose tops may be the model's, where the user gave others
+    zones = zones_of(replace(geology, tops=well.tops or geology.tops))
     return WellLogs(
         well.name,
         positions(well.depth) + (not has_depth),
         well.depth_unit if has_depth else "",
-        {
-            name: Curve(values, unit, name)
-            for name, unit, values in zip(model.inputs, model.units, each.logs.T, strict=True)
-        },
+        _logs(model, each),
         targets,
         flag=each.flag,
         net=net,
@@ -49,6 +49,14 @@ def applied_logs(
         uncored=uncored_zones(zones, trained.values()),
         about=f"Treated as {each.core_use}.",
     )
+
+
+def _logs(model: FieldModel, each: InputWell) -> dict[str, Curve]:
+    logs = {}
+    for name, unit, values in zip(model.inputs, model.units, each.logs.T, strict=True):
+        matrix = matrix_in(unit) if unit.startswith("v/v ") else ""
+        logs[name] = Curve(values, "v/v" if matrix else unit, name, matrix=matrix)
+    return logs
 
 
 def zones_of(geology: Geology) -> list[Zone]:

@@ -8,6 +8,7 @@ import numpy as np
 from bayes_petro.targets import POROSITY, Target
 from bayes_petro.wells.well import Curve
 
+USUAL_LOGS = ("GR", "RT", "RHOB", "NPHI")  # drawn even where the model does not take them
 _COLOURS = {"GR": "#00875F", "RHOB": "#C8321E", "NPHI": "#0072B2", "DT": "#9C4F96", "CALI": "#52606D"}
 _OTHER_COLOURS = ("#1F2933", "#B36B00", "#0072B2", "#9C4F96")
 _NEUTRON = (0.45, -0.15)
@@ -36,7 +37,9 @@ def log_tracks(logs: Mapping[str, Curve]) -> list[dict[str, Scale]]:
     matrix = logs["NPHI"].matrix if "NPHI" in logs else ""
     pair = {"RHOB": ("g/cm3", _DENSITY.get(matrix, _DENSITY["limestone"])), "NPHI": ("v/v", _NEUTRON)}
     overlaid = {
-        name: Scale(*edges) for name, (unit, edges) in pair.items() if name in logs and logs[name].unit == unit
+        name: Scale(*edges)
+        for name, (unit, edges) in pair.items()
+        if name in logs and logs[name].unit == unit
     }
     tracks += [overlaid] if overlaid else []
     placed = {name for track in tracks for name in track}

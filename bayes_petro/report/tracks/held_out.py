@@ -1,0 +1,46 @@
+"""The cored wells of a comparison in the log viewer, each with the predictions that never saw its core."""
+
+import numpy as np
+
+from bayes_petro.evaluation.comparison import Comparison, TargetComparison
+from bayes_petro.evaluation.forecast import Q10, Q50, Q90
+from bayes_petro.report.tracks.applied import uncored_zones, zones_of
+from bayes_petro.report.tracks.scales import USUAL_LOGS
+from bayes_petro.report.tracks.viewer import LogViewer
+from bayes_petro.report.tracks.well_logs import CorePoints, TargetLog, WellLogs
+from bayes_petro.wells.well import Well
+
+
+def comparison_viewer(comparison: Comparison) -> LogViewer:
+    """Held-out wells come first. A well without depths has no common axis for its plugs, and is left out."""
+    results, viewer = list(comparison.targets.values()), LogViewer()
+    cored = {name for result in results for name in result.plugs.well.tolist()}
+    held_out = {name for result in results for name in result.held_out.plugs.well.tolist()}
+    wells = [well for well in comparison.study.wells if well.name in cored and np.isfinite(well.depth).any()]
+    for well in sorted(wells, key=lambda well: well.name not in held_out):
+        inputs = filter(None, map(well.find_curve, [*results[0].plugs.inputs, *USUAL_LOGS]))
+        zones = zones_of(comparison.study.geology(well))
+        about = "A training well, so nothing is predicted in it."
+        if well.name in held_out:
+            about = "Predicted at the plugs, by a model that never saw the core beside them."
+        viewer.add(
+            WellLogs(
+                well.name,
+                well.depth,
+                well.depth_unit,
+                {name: well.curves[name] for name in inputs if well.curves[name].values.ndim == 1},
+                [_target_log(result, well) for result in results],
+                zones=zones,
+                uncored=uncored_zones(zones, [result.plugs for result in results]),
+                about=about,
+            )
+        )
+    return viewer
+
+
+def _target_log(result: TargetComparison, well: Well) -> TargetLog:
+    core, held_out = result.plugs.take(result.plugs.well == well.name), result.held_out
+    rows = held_out.plugs.well == well.name
+    quantiles = held_out.scale.physical(result.models["gp"].forecast.quantiles[rows][:, [Q10, Q50, Q90]])
+    plugs = CorePoints(core.depth, core.value, core.censored)
+    return TargetLog(core.target, quantiles, plugs, result.plugs.value, held_out.plugs.depth[rows])
