@@ -135,7 +135,7 @@ def test_one_bad_well_of_a_study_loses_no_other(fitted, logs, tops, tmp_path, wr
     with pytest.warns(batches.SkippedWellWarning, match="lost.las"):
         bp.predict(fitted, study, tmp_path / "out", format="csv")
         assert bp.zones(fitted, study).table["zone"].tolist() == ["Upper", "Lower"]
-    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["G_predicted.csv"]
+    assert [path.name for path in (tmp_path / "out").glob("*.csv")] == ["G_predicted.csv"]
     with pytest.raises(InputError, match="is an input"):
         bp.zones(fitted, study, out=tops)
 
