@@ -13,6 +13,7 @@ from bayes_petro.errors import Failure, InputError
 from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
 from bayes_petro.evaluation.comparison import TABLES, Comparison
+from bayes_petro.evaluation.fold_screening import FoldScreening
 from bayes_petro.execution.checkpoints import Checkpoints
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import fingerprint, run_record
@@ -49,7 +50,8 @@ def compare(
     settings = Options.of(**options)
     study, plugs = training_data(data, settings)
     wells = tuple(dict.fromkeys(map(study.resolve_well, [test] if isinstance(test, str) else test)))
-    plans, warnings = _plans(study, plugs, settings, wells, baselines)
+    with one_thread():
+        plans, warnings, study = _plans(study, plugs, settings, wells, baselines)
     chosen = settings.settings(list(plugs), plans[0].plugs.inputs)
     record = run_record(chosen | {"test": wells, "baselines": baselines}, study.files)
 
@@ -59,7 +61,8 @@ def compare(
         arrays = [
             v
             for plan in plans
-            for v in [*vars(plan.plugs).values(), *plan.plugs.labels.values(), plan.porosity]
+            for seen in plan.seen.values()
+            for v in [*vars(seen).values(), *seen.labels.values(), plan.porosity]
             if isinstance(v, np.ndarray)
         ]
         checkpoints = Checkpoints(
@@ -92,8 +95,8 @@ def compare(
 
 def _plans(
     study: Study, plugs: dict[str, Plugs], options: Options, test: tuple[str, ...], baselines: bool
-) -> tuple[list[Plan], list[str]]:
-    """A plan for each target that can be scored, and a warning for whatever cannot."""
+) -> tuple[list[Plan], list[str], Study]:
+    """A plan for each target that can be scored, a warning for whatever cannot, and the screened study."""
     inputs = next(iter(plugs.values())).inputs
     porosity = plugs.get(POROSITY.name)
     if porosity is None and POROSITY.name in study.targets():
@@ -103,14 +106,19 @@ def _plans(
         raise InputError(
             'A well is named "all", which scores.csv keeps for its pooled rows. Rename the well.'
         )
+    if all(np.isin(each.well, test).all() for each in plugs.values()) and test:
+        raise InputError("--test names every cored well. Leave at least one to train on.")
+    screening = FoldScreening(study, plugs, options, test)
     plans, warnings, refusals = [], [], []
     for target, each in plugs.items():
         lacking = [well for well in test if well not in each.well]
         if lacking:
-            warnings.append(f"No plug in {', '.join(lacking)} has {target} and all of {', '.join(inputs)}.")
+            warnings.append(
+                f"No plug in {', '.join(lacking)} has {target} and enough of {', '.join(inputs)}."
+            )
         if not test or len(lacking) < len(test):
             try:
-                plans.append(Plan(options, each, porosity, test, baselines))
+                plans.append(Plan(options, target, screening, porosity, test, baselines))
                 warnings += plans[-1].warnings
             except TooFewToTest as error:
                 refusals.append(error)
@@ -119,7 +127,7 @@ def _plans(
         raise refusals[0]
     if not plans:
         raise InputError(f"{warnings[0]} Name a cored well with --test, or other logs with --inputs.")
-    return plans, warnings
+    return plans, warnings, screening.reference.study
 
 
 def _write(comparison: Comparison, out: Path) -> None:

@@ -20,6 +20,7 @@ from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import model_output, save_model
 from bayes_petro.model.realisations import coupling_of
+from bayes_petro.model.screened_plugs import screened
 from bayes_petro.model.spec import Options, Sampling
 from bayes_petro.model.training_data import training_data
 from bayes_petro.wells.well import Note
@@ -48,6 +49,8 @@ def fit(
     study, plugs = training_data(data, settings)
     if out is not None:
         model_output(Path(out), study.files, force)
+    found = screened(study, plugs, settings)
+    study, plugs = found.study, {name: each.plugs.take(~each.too_few) for name, each in found.targets.items()}
     specs, sampling, inputs = settings.specs, settings.sampling, next(iter(plugs.values())).inputs
     for each in plugs.values():
         check_training(specs[0], each, sampling)
@@ -75,7 +78,7 @@ def fit(
         },
         "notes": [asdict(note) for note in study.notes],
     }
-    model = FieldModel(fits, coupling, record)
+    model = FieldModel(fits, coupling, record, found.log_model)
     if out is not None:
         save_model(model, Path(out), force=force)
     return model

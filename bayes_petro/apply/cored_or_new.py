@@ -44,13 +44,7 @@ def choose_core(model: FieldModel, names: Sequence[str], depth: np.ndarray, logs
             doubt=f"{despite}: its logs at the plugs' depths are not those that the model was fitted to. "
             "If it is that well, check the depths and their unit, or fit again with these logs."
         )
-    targets = tuple(
-        target
-        for target, fitted in model.chosen.items()
-        if ((fitted.design.plugs.well == match) & ~fitted.set_aside).any()
-    )
-    if not targets:
-        return CoreUse(doubt=f"{despite}: the fit set that well aside as faulty.")
+    targets = [target for target, fitted in model.chosen.items() if match in fitted.design.wells]
     return CoreUse(match, targets[0] if len(targets) < len(model.fits) else None)
 
 
@@ -68,17 +62,24 @@ def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str
                 if _has_rows(logs, design.plugs.logs[span]):
                     misfits[design.wells[group]] = 0.0
                 continue
-            both = np.isfinite(found[span]).all(axis=1)
-            if both.sum() >= min(_LEAST_PLUGS, len(both)):
-                theirs, ours = known[span][both], found[span][both]
-                scatter = np.median(np.abs(theirs - np.median(theirs, axis=0)), axis=0)
-                scatter = np.maximum(scatter, 0.05 * design.scaling.logs.spread)
-                misfits[design.wells[group]] = float(np.median(np.median(np.abs(ours - theirs), 0) / scatter))
+            gaps = np.abs(found[span] - known[span])
+            shared = np.isfinite(gaps).sum(axis=0) >= min(_LEAST_PLUGS, len(gaps))
+            if shared.any():
+                theirs = known[span][:, shared]
+                scatter = np.nanmedian(np.abs(theirs - np.nanmedian(theirs, axis=0)), axis=0)
+                scatter = np.maximum(scatter, 0.05 * design.scaling.logs.spread[shared])
+                misfits[design.wells[group]] = float(
+                    np.median(np.nanmedian(gaps[:, shared], axis=0) / scatter)
+                )
     return misfits
 
 
 def _has_rows(logs: np.ndarray, at_plugs: np.ndarray) -> bool:
     """Plugs without depths can be found only by their very readings."""
+    both = np.isfinite(at_plugs).all(axis=0) & np.isfinite(logs).any(axis=0)
+    if not both.any():
+        return False
+    logs, at_plugs = logs[:, both], at_plugs[:, both]
     candidates = logs[np.isin(logs[:, 0], at_plugs[:, 0])]
     shared = set(map(tuple, candidates.tolist())) & set(map(tuple, at_plugs.tolist()))
     return len(shared) >= min(_LEAST_PLUGS, len(at_plugs))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bayes_petro.apply.flags import MISSING, OUTSIDE, flags, outside
+from bayes_petro.apply.flags import Judged, has_value
 from bayes_petro.apply.guessed_units import guesses
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.io.formats.read import is_file_name
@@ -23,16 +23,7 @@ from bayes_petro.wells.study import Study
 from bayes_petro.wells.units import canonical_unit
 from bayes_petro.wells.well import Note, Well
 
-_MOSTLY = 0.5
 _LONGEST_HEADER = 400_000  # bytes of a LAS file of ours, which may list thousands of curves
-
-
-class ModelInputs(NamedTuple):
-    """The d logs that a model takes, their units, and their (2, d) `training_range`."""
-
-    names: tuple[str, ...]
-    units: tuple[str, ...]
-    limits: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -62,10 +53,10 @@ class Surroundings(NamedTuple):
 
 @dataclass(frozen=True)
 class InputWell:
-    """A well to predict. `well` keeps its depths, identity and tops, and no curve but any TVD.
+    """A well to predict. `well` keeps its depths, identity and tops, and only the curves asked for.
 
     Attributes:
-        logs: (n, d) the model's inputs; NaN where missing or impossible. `flag` is (n,).
+        raw_logs, logs, flag: as in Judged.
         names: what the well goes by: its name, then those in its header.
         stem: its file's name where the file holds no other well, else its own.
         held: how the record of an output knows it.
@@ -74,6 +65,7 @@ class InputWell:
     """
 
     well: Well
+    raw_logs: np.ndarray
     logs: np.ndarray
     flag: np.ndarray
     core_use: CoreUse
@@ -85,16 +77,18 @@ class InputWell:
 
     @property
     def usable(self) -> np.ndarray:
-        return np.flatnonzero(self.flag != MISSING)
+        return np.flatnonzero(has_value(self.flag))
 
 
 class InputWells:
     """Iterate once, for each well that can be predicted. The others are in `failures` by the end.
 
     Args:
+        judge: gives a well's inputs and flags, and adds its warnings to a list.
         well: a name for the one well of LOGS, or the one to take from a file of several.
         others: the run's other inputs, such as the tops. A folder may hold them beside the logs.
-        tvd: a curve to keep.
+        tvd: a curve to keep as TVD.
+        keep: other curves to keep, under these names, where a well has them.
         core_for: as `choose_core`, less its model. Without it every well is new.
         join: makes one study of the wells of all files, which are then held together.
 
@@ -105,16 +99,18 @@ class InputWells:
 
     def __init__(
         self,
-        wanted: ModelInputs,
+        judge: Callable[[Well, list[Note]], Judged],
         logs: Data,
         *,
         well: str | None,
         others: Sequence[Path],
         tvd: str | None = None,
+        keep: Sequence[str] = (),
         core_for: Callable[..., CoreUse] | None = None,
         join: Callable[[Study], Study] | None = None,
     ) -> None:
-        self._wanted, self._well, self._core_for, self._tvd = wanted, well, core_for, tvd
+        self._judge, self._well, self._core_for, self._tvd = judge, well, core_for, tvd
+        self._keep = keep
         self.notes: list[Note] = []
         self.failures: list[Failure] = []
         self.inputs, self.all_read = list(others), False
@@ -188,14 +184,12 @@ class InputWells:
         return wells
 
     def _prepare(self, well: Well, stem: str, held: HeldWell, guessed: list[Note]) -> InputWell:
-        logs = input_readings(well, self._wanted.names, self._wanted.units, self.notes)
-        flag = flags(logs, self._wanted.limits)
-        self._doubt_logs(well.name, logs, flag)
+        raw_logs, logs, flag = self._judge(well, self.notes)
         for rows in well.dropped:
             place = f"{Path(rows.file).name}, first on line {rows.lines[0]}"
             self._warn(well.name, f"{len(rows.lines)} row(s) are left out: {rows.reason} ({place}).")
         names = (well.name, *filter(None, map(well.identity.get, HEADER_NAMES)))
-        core_use = self._core_for(names, well.depth, logs) if self._core_for else CoreUse()
+        core_use = self._core_for(names, well.depth, raw_logs) if self._core_for else CoreUse()
         if core_use.doubt:
             self._warn(well.name, core_use.doubt)
         kept = (
@@ -203,20 +197,9 @@ class InputWells:
             if self._tvd
             else {k: c for k, c in well.curves.items() if k == "TVD"}
         )
+        kept |= {name: well.curve(name) for name in self._keep if well.find_curve(name)}
         bare = replace(well, curves=kept, core=None)
-        return InputWell(bare, logs, flag, core_use, names, stem or well.name, held, guessed)
-
-    def _doubt_logs(self, name: str, logs: np.ndarray, flag: np.ndarray) -> None:
-        inputs, usable = np.array(self._wanted.names), flag != MISSING
-        if not usable.any():
-            empty = ", ".join(inputs[np.isnan(logs).all(axis=0)]) or "one input or another"
-            self._warn(name, f"Nothing is predicted: {empty} is missing or impossible at every depth.")
-        elif (share := (flag[usable] == OUTSIDE).mean()) > _MOSTLY:
-            by_log = outside(logs, self._wanted.limits)[usable].mean(axis=0)
-            worst = ", ".join(
-                f"{inputs[i]} {by_log[i]:.0%}" for i in np.argsort(-by_log) if by_log[i] >= 0.05
-            )
-            self._warn(name, f"{share:.0%} of the predicted depths are outside the training range ({worst}).")
+        return InputWell(bare, raw_logs, logs, flag, core_use, names, stem or well.name, held, guessed)
 
     def _warn(self, name: str, text: str) -> None:
         self.notes.append(Note("warning", name, text))

@@ -6,17 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from bayes_petro.apply.cored_or_new import choose_core
-from bayes_petro.apply.flags import training_range
 from bayes_petro.apply.guessed_units import training_guesses
-from bayes_petro.apply.input_wells import InputWells, ModelInputs
+from bayes_petro.apply.input_wells import InputWells
+from bayes_petro.apply.screened_logs import judge_logs
 from bayes_petro.inference.migration import load_model
 from bayes_petro.io.load import Data
 from bayes_petro.model.field_model import REFITTED, FieldModel
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.transforms import model_logs
 from bayes_petro.wells.well import Note
 
 type Model = FieldModel | str | os.PathLike
@@ -27,7 +24,7 @@ def open_model(model: Model) -> tuple[FieldModel, list[Path]]:
     files = [] if isinstance(model, FieldModel) else [Path(model)]
     full = model if isinstance(model, FieldModel) else load_model(files[0])
     fits = {target: (_light(gp),) for target, gp in full.chosen.items()}
-    return FieldModel(dict(fits), full.coupling, full.record), files
+    return replace(full, fits=dict(fits), first_version=None), files
 
 
 def _light(fitted: FittedGP) -> FittedGP:
@@ -63,12 +60,10 @@ def wells_for(
     new: bool,
     others: Sequence[Path],
     tvd: str | None = None,
+    keep: Sequence[str] = (),
 ) -> InputWells:
-    """The wells of `logs`, flagged by the range that every target's fit has seen. `new` ties none to core."""
-    trained = [(gp.design.plugs.take(~gp.set_aside), gp.design.spec) for gp in model.chosen.values()]
-    lows, highs = zip(
-        *(training_range(plugs.logs, model_logs(plugs, spec)) for plugs, spec in trained), strict=True
-    )
-    wanted = ModelInputs(model.inputs, model.units, np.array([np.max(lows, axis=0), np.min(highs, axis=0)]))
+    """The wells of `logs`, screened for the model. `new` ties none to core."""
     core_for = None if new else partial(choose_core, model)
-    return InputWells(wanted, logs, well=well, others=others, tvd=tvd, core_for=core_for)
+    return InputWells(
+        partial(judge_logs, model), logs, well=well, others=others, tvd=tvd, keep=keep, core_for=core_for
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from bayes_petro.apply.batches import report_failures
 from bayes_petro.apply.curve_files import Destination, WellCurves, curve_table
-from bayes_petro.apply.flags import MISSING, OUTSIDE
+from bayes_petro.apply.flags import EDGE, FEWER_LOGS, TOO_FEW, UNLIKE
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.errors import Failure
 from bayes_petro.io.writers.curves import OutputCurve
@@ -81,7 +81,9 @@ def _summary(each: InputWell, path: Path | None) -> dict[str, Any]:
         "treated_as": str(each.core_use),
         "depths": len(each.flag),
         "depth_unit": each.well.depth_unit,
-        "outside": (each.flag == OUTSIDE).mean(),
-        "missing": (each.flag == MISSING).mean(),
+        "outside": (each.flag == EDGE).mean(),
+        "missing": (each.flag == TOO_FEW).mean(),
+        "fewer_logs": (each.flag == FEWER_LOGS).mean(),
+        "unlike": (each.flag == UNLIKE).mean(),
         "file": str(path or ""),
     }

@@ -14,6 +14,7 @@ from bayes_petro.apply.flags import FLAG_MEANING
 from bayes_petro.apply.guessed_units import guess_curves
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis
+from bayes_petro.apply.screened_logs import logs_used
 from bayes_petro.apply.well_geology import samples_of
 from bayes_petro.errors import Failure
 from bayes_petro.execution.jobs import Job, Runner
@@ -167,7 +168,11 @@ def _realisation_curves(target: Target, values: np.ndarray) -> list[OutputCurve]
 
 
 def _flag_curves(model: FieldModel, each: InputWell) -> list[OutputCurve]:
-    curves = [OutputCurve("FLAG", each.flag, "", FLAG_MEANING)]
+    codes = ", ".join(f"{1 << place} {name}" for place, name in enumerate(model.inputs))
+    curves = [
+        OutputCurve("FLAG", each.flag, "", FLAG_MEANING),
+        OutputCurve("LOGS_USED", logs_used(each.logs, each.flag), "", f"The sum of {codes}"),
+    ]
     if not model.converged:  # a curve, because a CSV file has no header to say it in
         curves.append(OutputCurve("CONVERGED", np.zeros_like(each.flag), "", "0, the fit did not converge"))
     return curves + guess_curves(model.notes, len(each.flag))

@@ -126,7 +126,14 @@ def _cut(each: InputWell, rows: np.ndarray) -> InputWell:
     assert each.surroundings is not None
     well = replace(each.well, depth=each.well.depth[rows], file_depth=each.well.file_depth[rows], curves={})
     surroundings = each.surroundings._replace(rows=rows)
-    return replace(each, well=well, logs=each.logs[rows], flag=each.flag[rows], surroundings=surroundings)
+    return replace(
+        each,
+        well=well,
+        raw_logs=each.raw_logs[rows],
+        logs=each.logs[rows],
+        flag=each.flag[rows],
+        surroundings=surroundings,
+    )
 
 
 def _doubts(model: FieldModel, each: InputWell, inside: np.ndarray, known: dict[str, set[str]]) -> list[Note]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.apply.flags import MISSING, OUTSIDE
+from bayes_petro.apply.flags import EDGE, FEWER_LOGS, TOO_FEW, UNLIKE, has_value
 from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.errors import InputError
 from bayes_petro.wells.units import METRES, canonical_unit
@@ -21,7 +21,7 @@ class ZonePlan:
     """One well's zones.
 
     Attributes:
-        rows: (m,) the well's rows that have every input and lie in some zone, by depth.
+        rows: (m,) the well's rows that get a value and lie in some zone, by depth.
         weights: for each zone, its slice of `rows` and their thickness in it, in the well's unit.
         facts: for each zone, the columns of the zone table that need no draws.
     """
@@ -36,8 +36,8 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], *, along_hole: bool) ->
     well, tops = logged.well, logged.well.tops
     if np.isnan(well.depth).any():
         raise InputError(f'{well.origin} has no depths, which zones need. Add a column headed "DEPTH (m)".')
-    # Where a depth repeats, its first row with every input stands for it.
-    order = np.lexsort((logged.flag == MISSING, well.depth))
+    # Where a depth repeats, its first row with a value stands for it.
+    order = np.lexsort((~has_value(logged.flag), well.depth))
     depth, first = np.unique(well.depth[order], return_index=True)
     rows, unit = order[first], "ft" if well.depth_unit in ("ft", "in", "0.1 in") else "m"
     flag, bounds = logged.flag[rows], sample_bounds(depth)
@@ -56,23 +56,25 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], *, along_hole: bool) ->
     survey = None if along_hole else _survey(well, rows)
     drawn = np.zeros(len(rows), dtype=bool)
     for each in overlaps:
-        drawn[each.samples] = flag[each.samples] != MISSING
+        drawn[each.samples] = has_value(flag[each.samples])
     before = np.r_[0, np.cumsum(drawn)]
 
     weights, facts = [], []
     for zone, (samples, upper, lower) in zip(zones, overlaps, strict=True):
         length, pieces, usable = zone.base - zone.top, lower - upper, drawn[samples]
-        thickness, gross, basis = pieces[usable], length, "along hole"
+        unlike = flag[samples] == UNLIKE
+        thickness, gross, basis = pieces, length, "along hole"
         if survey is not None:
-            vertical = np.abs(vertical_depth(*survey, lower[usable]) - vertical_depth(*survey, upper[usable]))
-            if len(vertical) and np.isfinite(vertical).all():
+            vertical = np.abs(vertical_depth(*survey, lower) - vertical_depth(*survey, upper))
+            if (usable | unlike).any() and np.isfinite(vertical[usable | unlike]).all():
                 inside = survey[0][slice(*np.searchsorted(survey[0], [zone.top, zone.base]))]
                 gross = np.abs(np.diff(vertical_depth(*survey, np.r_[zone.top, inside, zone.base]))).sum()
                 thickness, basis = vertical, "TVD"
-        weights.append((slice(before[samples.start], before[samples.stop]), thickness / METRES[unit]))
+        weights.append((slice(before[samples.start], before[samples.stop]), thickness[usable] / METRES[unit]))
         shares = {
-            "outside_share": pieces[flag[samples] == OUTSIDE].sum() / length,
-            "missing_share": pieces[~usable].sum() / length,
+            "outside_share": pieces[flag[samples] == EDGE].sum() / length,
+            "missing_share": pieces[flag[samples] == TOO_FEW].sum() / length,
+            "fewer_logs_share": pieces[flag[samples] == FEWER_LOGS].sum() / length,
             "unlogged_share": 1 - pieces.sum() / length if len(pieces) else 1.0,
         }
         facts.append(
@@ -84,7 +86,8 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], *, along_hole: bool) ->
                 "depth_unit": unit,
                 "thickness_basis": basis,
                 "gross_thickness": gross / METRES[unit],
-                "predicted_thickness": thickness.sum() / METRES[unit],
+                "predicted_thickness": thickness[usable].sum() / METRES[unit],
+                "unlike_thickness": thickness[unlike].sum() / METRES[unit],
                 **{name: round(float(np.nan_to_num(share)), 9) + 0.0 for name, share in shares.items()},
             }
         )

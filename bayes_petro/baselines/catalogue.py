@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from bayes_petro.baselines.nmr_power_law import formula_inputs
 from bayes_petro.errors import InputError
 from bayes_petro.targets import PERMEABILITY, POROSITY, Target
-
-POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
+from bayes_petro.wells.mnemonics import POROSITY_LOGS
 
 
 class Baseline(NamedTuple):

@@ -10,6 +10,7 @@ from bayes_petro.baselines.geology_columns import geology_columns
 from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.folds import Fold, scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Q50, Forecast, scoring_floor, zone_means
+from bayes_petro.model.features import Scaling
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import TargetScale, model_logs
 from bayes_petro.targets import POROSITY
@@ -29,7 +30,7 @@ def baseline_job(
     train, test, scale = plugs.take(fold.train), plugs.take(fold.test), TargetScale.of(plugs.target, spec)
     own_scale = TargetScale(plugs.target, plugs.target.logarithmic) if BASELINES[name].target else scale
     estimator, y = make_baseline(name, plugs.inputs, seed), own_scale.forward(train.value)
-    X = model_logs(plugs, spec)
+    X = _filled_logs(plugs, train, spec)
     if "optional" in estimator.get_params():
         groups = geology_columns(plugs, fold.train)
         estimator.set_params(optional={group: columns.shape[1] for group, columns in groups.items()})
@@ -47,6 +48,16 @@ def baseline_job(
         point, scale.forward(train.value) - left_out, train, test, scale, seconds
     )
     return FoldResult(str(estimator.setting_), forecast)
+
+
+def _filled_logs(plugs: Plugs, train: Plugs, spec: ModelSpec) -> np.ndarray:
+    """(n, d) `model_logs`. A missing log has the value that the GP expects of it, given the others."""
+    logs = model_logs(plugs, spec)
+    if np.isfinite(logs).all():
+        return logs
+    scaling = Scaling.fit(spec, train, TargetScale.of(train.target, spec).forward(train.value))
+    filled = np.where(np.isnan(logs), scaling.logs.back(scaling.features(spec, plugs).x), logs)
+    return np.where(np.isfinite(train.logs).any(axis=0), filled, 0.0)  # a log that no training plug has
 
 
 def forecast_from_residuals(

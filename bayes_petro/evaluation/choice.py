@@ -25,17 +25,17 @@ def choose_kernel(fits: Sequence[FittedGP]) -> FittedGP:
 
 
 def compare_kernels(fits: Sequence[FittedGP], results: Sequence[LeftOut], *, by_group: bool) -> pd.DataFrame:
-    """ArviZ's comparison of fits to the same plugs, best first, over the plugs that were not set aside.
+    """ArviZ's comparison of fits to the same plugs, best first.
 
     Left-out wells or blocks are stacked on their plugs' densities, and their standard errors are by 10 m
     interval, since the errors of neighbouring plugs go together.
     """
-    lead, kept = fits[0], ~fits[0].set_aside
+    lead = fits[0]
     table = _ranked(fits, [result.elpd for result in results], "stacking")
     by_name = {fit.name: (fit, result) for fit, result in zip(fits, results, strict=True)}
     fits_and_results = [by_name[name] for name in table.index]
-    blocks = depth_intervals(lead.design.plugs.take(kept)) if by_group else np.arange(kept.sum())
-    pointwise = np.array([_finite(result.elpd[kept]) for _, result in fits_and_results])
+    blocks = depth_intervals(lead.design.plugs) if by_group else np.arange(len(lead.design.y))
+    pointwise = np.array([_finite(result.elpd) for _, result in fits_and_results])
     gaps = pointwise - pointwise[0]
     table["se"], table["dse"] = ([_block_error(each, blocks) for each in v] for v in (pointwise, gaps))
     table["elpd_diff"], table["rank"] = gaps.sum(axis=1), np.arange(len(table))
@@ -48,7 +48,7 @@ def compare_kernels(fits: Sequence[FittedGP], results: Sequence[LeftOut], *, by_
     )
     table = table.drop(columns="p").assign(
         verdict=["best", *verdicts[1:]],
-        max_pareto_k=[result.pareto_k[kept].max() for _, result in fits_and_results],
+        max_pareto_k=[result.pareto_k.max() for _, result in fits_and_results],
         converged=[fit.converged for fit, _ in fits_and_results],
     )
     table.insert(0, "left_out", inner_unit(lead.design.plugs) if by_group else "plug")
@@ -67,8 +67,7 @@ def _ranked(fits: Sequence[FittedGP], densities: Sequence[np.ndarray], weights: 
     """ArviZ's table, with any fit whose mode was not found moved to the end."""
     import arviz_stats
 
-    kept = ~fits[0].set_aside
-    elpds = {fit.name: _elpd_data(each[kept]) for fit, each in zip(fits, densities, strict=True)}
+    elpds = {fit.name: _elpd_data(each) for fit, each in zip(fits, densities, strict=True)}
     with warnings.catch_warnings(action="ignore"):  # what ArviZ warns of is in the table, and in its verdict
         table = arviz_stats.compare(elpds, method=weights, round_to="none")
     lost = [fitted.name for fitted in fits if not _found(fitted)]

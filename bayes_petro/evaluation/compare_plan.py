@@ -13,6 +13,7 @@ from bayes_petro.evaluation.baseline_job import baseline_job
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.evaluation.compare_jobs import FoldResult, gp_job
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
+from bayes_petro.evaluation.fold_screening import FoldScreening
 from bayes_petro.evaluation.folds import Fold, outer_folds
 from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
@@ -37,13 +38,22 @@ class Plan:
 
     Attributes:
         reference: the fold whose fits are compared by leaving out: the training wells, or all wells.
+        seen: by the fold's name, the plugs with the logs that its screening leaves them.
+        declined: (n,) held-out plugs to which `predict` would give no value. No model is scored on them.
         without: for each optional term, the specification that lacks it.
         warnings: folds that have too little to train on.
     """
 
     def __init__(
-        self, options: Options, plugs: Plugs, porosity: Plugs | None, test: tuple[str, ...], baselines: bool
+        self,
+        options: Options,
+        target: str,
+        screening: FoldScreening,
+        porosity: Plugs | None,
+        test: tuple[str, ...],
+        baselines: bool,
     ) -> None:
+        plugs, self.too_few, _ = screening.reference.targets[target]
         self.plugs, self.sampling = plugs, options.sampling
         self.kernels = {f"gp-{spec.kernel}": spec for spec in options.specs}
         self.spec = spec = options.spec
@@ -56,18 +66,35 @@ class Plan:
                 "Leave at least one well with that many."
             )
         folds = outer_folds(plugs, test)
-        everything = np.ones(len(plugs), dtype=bool)
-        self.reference = folds[0] if test else Fold("nothing", everything, ~everything)
+        unscored = np.zeros(len(plugs), dtype=bool)
+        self.reference = Fold("nothing", ~self.too_few, unscored)
+        if test:
+            self.reference = Fold(folds[0].name, folds[0].train & ~self.too_few, unscored)
         check_training(spec, plugs.take(self.reference.train), self.sampling)
 
         self.folds: list[Fold] = []
         self.warnings: list[str] = []
+        self.seen, self.declined = {self.reference.name: plugs}, unscored.copy()
         for fold in folds:
+            wells = np.setdiff1d(plugs.well[fold.test], plugs.well[fold.train]).tolist()
+            seen, too_few, unlike = screening.holding_out(wells).targets[target]
+            scored = Fold(fold.name, fold.train & ~too_few, fold.test & ~too_few & ~unlike)
             try:
-                check_plugs(plugs.take(fold.train))
-                self.folds.append(fold)
+                check_plugs(seen.take(scored.train))
             except InputError as error:
                 self.warnings.append(f"{fold.name} cannot be held out. {error}")
+                continue
+            self.declined |= fold.test & ~scored.test
+            if scored.test.any():
+                self.folds.append(scored)
+                self.seen[fold.name] = seen
+            else:
+                self.warnings.append(
+                    f"No plug with {target} in {fold.name} gets a prediction: its logs are faulty or unlike "
+                    "the other core's."
+                )
+        if test and self.folds:
+            self.reference = self.folds[0]
         if not self.folds:
             raise TooFewToTest(
                 f"No test can be made on the {len(plugs)} plugs with {plugs.target}: {self.warnings[0]}"
@@ -78,7 +105,8 @@ class Plan:
             twins = twin_rows(plugs, porosity)
             self.porosity = np.where(twins >= 0, porosity.value[twins], np.nan)
         paired = min(np.isfinite(self.porosity[fold.train]).sum() for fold in self.folds) >= 10
-        names = available_baselines(plugs.target.name, plugs.inputs) if baselines else ()
+        shared = [log for log in plugs.inputs if all(log in seen.inputs for seen in self.seen.values())]
+        names = available_baselines(target, tuple(shared)) if baselines else ()
         self.baselines = [name for name in names if paired or name != "poroperm"]
         self.rivals = ["paper-gp", *self.baselines] if baselines else []
         # Terms are weighed under one kernel, of middling roughness where there is a choice.
@@ -94,15 +122,19 @@ class Plan:
         jobs, by_map = [], replace(self.sampling, method="map")
         for fold in {fold.name: fold for fold in [self.reference, *self.folds]}.values():
             for name, spec in self.kernels.items():
-                arguments = (spec, self.plugs, fold, self.sampling, fold is self.reference)
+                arguments = (spec, self.seen[fold.name], fold, self.sampling, fold is self.reference)
                 jobs.append(Job(self.label(name, fold), gp_job, arguments))
         for fold in self.folds:
             if self.rivals:
                 jobs.append(
-                    Job(self.label("paper-gp", fold), gp_job, (self.paper, self.plugs, fold, by_map, False))
+                    Job(
+                        self.label("paper-gp", fold),
+                        gp_job,
+                        (self.paper, self.seen[fold.name], fold, by_map, False),
+                    )
                 )
             for name in self.baselines:
-                inputs = (name, self.spec, self.plugs, fold, self.porosity, self.sampling.seed)
+                inputs = (name, self.spec, self.seen[fold.name], fold, self.porosity, self.sampling.seed)
                 jobs.append(Job(self.label(name, fold), baseline_job, inputs))
         training_alone = self.reference._replace(test=np.zeros(len(self.plugs), dtype=bool))
         for term, spec in self.without.items():
@@ -143,11 +175,17 @@ class Plan:
         shuffled = np.full((len(held_out.fold), 1 + len(self.plugs.inputs)), np.nan)
         for number, (name, fold) in enumerate(zip(chosen, self.folds, strict=True)):
             if isinstance(result := results.get(self.label(name, fold)), FoldResult):
-                shuffled[held_out.fold == number] = result.shuffled
+                assert result.shuffled is not None
+                own = self.seen[
+                    fold.name
+                ].inputs  # to shuffle a log that this fold did without changes nothing
+                columns = [1 + own.index(log) if log in own else 0 for log in self.plugs.inputs]
+                shuffled[held_out.fold == number] = result.shuffled[:, [0, *columns]]
         best = choose_kernel(fits)
         return TargetComparison(
-            plugs=self.plugs,
-            folds=self.folds,
+            plugs=self.plugs.take(~self.too_few),
+            folds=[fold.name for fold in self.folds],
+            declined=self.plugs.well[self.declined],
             held_out=held_out,
             models={"gp": gp} | models,
             fits=fits,
@@ -172,10 +210,10 @@ class Plan:
     def _fits(
         self, results: Results, fold: Fold, specs: Mapping[str, ModelSpec] | None = None
     ) -> list[FittedGP]:
-        """The fits that succeeded, by default those of the kernels. They share their faults and scaling."""
-        train, fits = self.plugs.take(fold.train), list[FittedGP]()
+        """The fits that succeeded, by default those of the kernels. They share their scaling."""
+        train, fits = self.seen[fold.name].take(fold.train), list[FittedGP]()
         for name, spec in (self.kernels if specs is None else specs).items():
             if isinstance(found := results[self.label(name, fold)], FoldResult) and found.estimate:
-                shared = (fits[0].design.faults, fits[0].design.scaling) if fits else ()
-                fits.append(FittedGP(Design(spec, train, *shared), found.estimate))
+                scaling = fits[0].design.scaling if fits else None
+                fits.append(FittedGP(Design(spec, train, scaling), found.estimate))
         return fits

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.choice import compare_kernels
-from bayes_petro.evaluation.folds import Fold
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90, Forecast, zone_means
 from bayes_petro.evaluation.loo import LeftOut
 from bayes_petro.evaluation.scores import HeldOut, bootstrap_interval, within
@@ -47,7 +46,9 @@ class TargetComparison:
     """One target.
 
     Attributes:
-        plugs: all of its plugs, to which the folds' masks refer.
+        plugs: all of its plugs that have enough sound logs.
+        folds: the name of what each held out.
+        declined: the well of each held-out plug that got no prediction, and on which no model is scored.
         models: by name: `gp`, each kernel, `paper-gp`, then the baselines.
         fits: each kernel, fitted to the training wells; to all wells if each was held out in turn.
         chosen: the one of those that `fit` would choose.
@@ -58,7 +59,8 @@ class TargetComparison:
     """
 
     plugs: Plugs
-    folds: list[Fold]
+    folds: list[str]
+    declined: np.ndarray
     held_out: HeldOut
     models: dict[str, ScoredModel]
     fits: list[FittedGP]
@@ -77,7 +79,12 @@ class TargetComparison:
                 folds = np.unique(self.held_out.fold[self.held_out.members[str(row["well"])][0]])
                 converged = not any(model.problems[fold] for fold in folds)
                 about = {"model": name, "method": model.method, "converged": converged}
-                rows.append(about | row | {"fit_seconds": model.forecast.seconds[folds].sum()})
+                declined = (
+                    len(self.declined) if row["well"] == "all" else (self.declined == row["well"]).sum()
+                )
+                rows.append(
+                    about | row | {"fit_seconds": model.forecast.seconds[folds].sum(), "declined": declined}
+                )
         return pd.DataFrame(rows)
 
     @cached_property

@@ -230,13 +230,13 @@ def _pull(fitted: FittedGP) -> np.ndarray:
     mean, variance = (
         values.mean(axis=(0, 1), dtype=float) for values in (found.plug_mean, found.plug_variance)
     )
-    miss = warp.latent(design.y_below_ceiling)[0] + found.site_shift - mean
+    miss = warp.latent(design.y)[0] + found.site_shift - mean
     return miss * np.sqrt(np.maximum(variance - rows.noise, 0.0)) / (variance + found.site_extra)
 
 
 def _prior_predictive(fitted: FittedGP) -> np.ndarray:
     design, hyper, rng = fitted.design, fitted.design.hyper, np.random.default_rng(0)
-    plugs = thinned(np.flatnonzero(~fitted.set_aside), _PRIOR_PLUGS)
+    plugs = thinned(np.arange(len(fitted.design.y)), _PRIOR_PLUGS)
     anchors = spread_points(design.rows.x[plugs], _ANCHORS, np.ones(design.rows.x.shape[1]))
     thetas = rng.normal(hyper.prior_mean, hyper.prior_sd, (_PRIOR_DRAWS, hyper.size))
     return design.scaling.target.back(

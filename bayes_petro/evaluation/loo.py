@@ -51,7 +51,7 @@ def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REP
         smoothed, pareto_k = array_stats.psislw(_as_sampled(fitted, mixture).T, r_eff=float(efficiency))
         log_weights = smoothed.T - logsumexp(smoothed, axis=1)
     weights = np.exp(log_weights)
-    residuals = (warps.latent(design.y_below_ceiling)[0] - mixture.mean) / np.sqrt(mixture.variance)
+    residuals = (warps.latent(design.y)[0] - mixture.mean) / np.sqrt(mixture.variance)
     pit, cumulative = (weights * mixture.below(design.y)).sum(axis=0), weights.cumsum(axis=0)[:-1]
     replicated = [
         mixture.draw(rng, (cumulative < rng.uniform(size=n)).sum(axis=0)) for _ in range(replicates)

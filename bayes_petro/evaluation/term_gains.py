@@ -18,10 +18,10 @@ def term_gains(whole: FittedGP, without: Mapping[str, FittedGP], seed: int) -> p
 
     `without` has the fit that lacks each term. The interval is the 90% one of a block bootstrap.
     """
-    kept, design = ~whole.set_aside, whole.design
-    plugs = HeldOut.of(design.plugs, design.scale, [kept])
+    design = whole.design
+    plugs = HeldOut.of(design.plugs, design.scale, [np.ones(len(design.y), dtype=bool)])
     crps = [
-        plugs.crps(fitted.on_scale(fitted.left_out(by_group=True).quantiles(LEVELS))[kept])
+        plugs.crps(fitted.on_scale(fitted.left_out(by_group=True).quantiles(LEVELS)))
         for fitted in (whole, *without.values())
     ]
     means = plugs.resampled_means(np.column_stack(crps), seed)

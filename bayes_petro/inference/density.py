@@ -99,8 +99,8 @@ def design_density(
     design: Design, inducing: np.ndarray, sites: Sites, rows: np.ndarray | slice = slice(None)
 ) -> Density:
     """Of all the design's plugs, or of some `rows`, to which the `sites` then belong."""
-    measured = ~(design.plugs.censored | design.set_aside)
-    data = design.rows.take(rows), design.y_below_ceiling[rows], measured[rows]
+    measured = ~design.plugs.censored
+    data = design.rows.take(rows), design.y[rows], measured[rows]
     return Density(design.hyper, design.solver(inducing), *data, sites, design.power)
 
 

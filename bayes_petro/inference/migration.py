@@ -9,7 +9,10 @@ from bayes_petro.model.field_model import REFITTED, FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.model_file import FirstVersion, read_model
 from bayes_petro.model.spec import ModelSpec, Sampling
-from bayes_petro.wells.well import Note
+from bayes_petro.screening.log_model import LogModel
+from bayes_petro.wells.blocks import well_names
+from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.well import Curve, Note, Well
 
 # A prior that differs from these was the user's choice, or the paper's, and is kept.
 _FIRST_DEFAULTS = {
@@ -58,7 +61,19 @@ def _refit(old: FirstVersion, path: Path) -> FieldModel:
     record = old.record | {
         "notes": [asdict(Note("warning", "", text, REFITTED)), *old.record.get("notes", [])]
     }
-    return FieldModel(fits, coupling, record, old.tree)
+    return FieldModel(fits, coupling, record, _log_model(old.fits[0][1]), old.tree)
+
+
+def _log_model(plugs: Plugs) -> LogModel:
+    """The file has the logs at the plugs alone."""
+    wells = []
+    for own in (plugs.take(plugs.well == name) for name in well_names(plugs)):
+        curves = {
+            name: Curve(values, unit, name)
+            for name, unit, values in zip(own.inputs, own.units, own.logs.T, strict=True)
+        }
+        wells.append(Well(str(own.well[0]), own.depth, own.depth, "m", curves))
+    return LogModel.fit(wells, plugs.inputs, plugs.units)
 
 
 def _spec(stored: dict[str, Any]) -> ModelSpec:

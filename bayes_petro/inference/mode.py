@@ -61,10 +61,10 @@ class _Stage:
 
     def __init__(self, design: Design, inducing: np.ndarray, index: np.ndarray) -> None:
         self.size, self.censored = len(index), design.plugs.censored[index]
-        self.in_streak, self.aside = np.zeros(len(index)), 2 * IGNORED * design.set_aside[index]
+        self.in_streak = np.zeros(len(index))
         self.streaks = Streaks(USUAL_STREAK_RATE * design.spec.robust, design.spec.streak_sd**2)
         is_small_pilot = len(index) == _PILOT < len(design.y)
-        sites = Sites(np.zeros(len(index)), self.aside)
+        sites = Sites(np.zeros(len(index)), np.zeros(len(index)))
         self.density = design_density(design, inducing[:0] if is_small_pilot else inducing, sites, index)
 
     def update_sites(self, theta: np.ndarray, streaks: bool) -> bool:
@@ -77,19 +77,17 @@ class _Stage:
                 self.in_streak = self.streaks.probability(
                     cavity, t, self.censored, self.density.hyper.scatter
                 )
-                self.streaks = self.streaks.given(self.in_streak[self.aside == 0])
+                self.streaks = self.streaks.given(self.in_streak)
             new = matching_sites(cavity, t, self.censored, self.in_streak, self.streaks.variance)
             # Each site's say, and its pull in standard deviations. Mixing these damps the update.
-            old_say, say = (
-                cavity.variance / (cavity.variance + e) for e in (old.extra, new.extra + self.aside)
-            )
+            old_say, say = (cavity.variance / (cavity.variance + e) for e in (old.extra, new.extra))
             miss = t - cavity.mean
             old_pull, pull = old_say * (miss + old.shift), say * (miss + new.shift)
             change = (pull - old_pull) ** 2 / cavity.variance + (say - old_say) ** 2
             if np.sqrt(change.mean()) < _SITE_TOLERANCE:
                 return step > 0
             say, pull = 0.8 * say + 0.2 * old_say, 0.8 * pull + 0.2 * old_pull
-            extra = np.where(self.aside, self.aside, np.clip(cavity.variance * (1 / say - 1), 0.0, IGNORED))
+            extra = np.clip(cavity.variance * (1 / say - 1), 0.0, IGNORED)
             self.density = replace(
                 self.density, sites=Sites(np.where(self.censored, pull / say - miss, 0.0), extra)
             )
@@ -108,12 +106,12 @@ class _Stage:
         return peak, False
 
 
-def _pilots(usable: np.ndarray, growth: int) -> list[np.ndarray]:
-    """Growing subsets of the `usable` row numbers, each of stretches spread evenly through them."""
+def _pilots(count: int, growth: int) -> list[np.ndarray]:
+    """Growing subsets of `count` row numbers, each of stretches spread evenly through them."""
     pilots, size = [], _PILOT
-    while size * (1.5 if size == _PILOT else np.sqrt(growth)) < len(usable):
-        starts = np.linspace(0, len(usable) - _STRETCH, size // _STRETCH).astype(int)
-        pilots.append(usable[(starts[:, None] + np.arange(_STRETCH)).ravel()])
+    while size * (1.5 if size == _PILOT else np.sqrt(growth)) < count:
+        starts = np.linspace(0, count - _STRETCH, size // _STRETCH).astype(int)
+        pilots.append((starts[:, None] + np.arange(_STRETCH)).ravel())
         size *= growth
     return pilots
 
@@ -122,9 +120,8 @@ def find_mode(
     design: Design, inducing: np.ndarray, starts: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Density, float, str]:
     """The mode (size,), the density with its final sites, the rate of streaks, and any problem."""
-    hyper = design.hyper
-    aside = design.set_aside
-    indices = [*_pilots(np.flatnonzero(~aside), _GROWTH[design.solver_name]), np.arange(len(aside))]
+    hyper, count = design.hyper, len(design.y)
+    indices = [*_pilots(count, _GROWTH[design.solver_name]), np.arange(count)]
     stage = _Stage(design, inducing, indices[0])
 
     information = np.full(hyper.size, 0.02 * design.power * len(indices[0]))
@@ -140,7 +137,7 @@ def find_mode(
         # Some hyperparameters sharpen with every plug, and others hardly at all.
         peak = peak._replace(covariance=peak.covariance * (stage.size / len(index)) ** 0.7)
         stage = _Stage(design, inducing, index)
-    peak, settled = stage.settle(peak, _tolerance(len(aside)), _SITE_ROUNDS, design.spec.robust)
+    peak, settled = stage.settle(peak, _tolerance(count), _SITE_ROUNDS, design.spec.robust)
     return (
         peak.theta,
         stage.density,

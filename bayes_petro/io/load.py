@@ -134,7 +134,8 @@ def _study(wells: Sequence[Well], files: Sequence[Path], notes: Sequence[Note]) 
             while well_key(well.name) in named:
                 well = replace(well, name=f"{well.name} ({well.origin})", namesake=well.namesake or well.name)
         named[well_key(well.name)] = well
-    wells, lost = account_for_inputs(list(named.values()))
+    wells = list(named.values())
+    lost = account_for_inputs(wells)
     all_notes = _gathered([*notes, *mixed_bases(wells), *lost], len(wells))
     return Study(tuple(wells), tuple(dict.fromkeys(files)), all_notes)
 

@@ -8,7 +8,6 @@ from bayes_petro.errors import InputError
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import Solver, spread_points
 from bayes_petro.gp.sparse import SparseSolver
-from bayes_petro.model.faulty_wells import FaultyWell, find_faulty_wells
 from bayes_petro.model.features import Scaling, own_smoothings, runs
 from bayes_petro.model.hyperparameters import Hyperparameters, Points
 from bayes_petro.model.spec import OPTIONAL_TERMS, ModelSpec
@@ -33,13 +32,11 @@ def solver_for(spec: ModelSpec, plugs: int) -> str:
 class Design:
     """Training plugs, sorted by well and depth, standardised, with the solver that their number calls for.
 
-    `faults` and `scaling` are found from the plugs, unless a model file gives them.
+    `scaling` is found from the plugs, unless a model file gives it.
 
     Attributes:
         plugs: the training plugs in the order of every (n,) array here.
-        set_aside: (n,) True for the plugs of faulty wells, which have no say in the fit.
-        y: (n,) standardised target. `y_below_ceiling` differs only where a plug that was set aside lies
-            above all the others, and so perhaps above the warp's ceiling.
+        y: (n,) standardised target.
         power: to which the likelihood is raised for the hyperparameters.
     """
 
@@ -47,7 +44,6 @@ class Design:
         self,
         spec: ModelSpec,
         plugs: Plugs,
-        faults: list[FaultyWell] | None = None,
         scaling: Scaling | None = None,
     ) -> None:
         names, first, codes = np.unique(plugs.well, return_index=True, return_inverse=True)
@@ -61,15 +57,8 @@ class Design:
         self.plugs = plugs = replace(plugs, smoothed=own_smoothings(spec, plugs), **unknown)  # type: ignore[arg-type]
         self.spec, self.scale = spec, TargetScale.of(plugs.target, spec)
         values = self.scale.forward(plugs.value)
-        self.faults = (
-            (find_faulty_wells(plugs, values) if spec.robust and np.isfinite(plugs.logs).all() else [])
-            if faults is None
-            else faults
-        )
-        self.set_aside = np.isin(plugs.well, [fault.well for fault in self.faults])
-        self.scaling = scaling or Scaling.fit(spec, plugs.take(~self.set_aside), values[~self.set_aside])
+        self.scaling = scaling or Scaling.fit(spec, plugs, values)
         self.y = self.scaling.target.forward(values)
-        self.y_below_ceiling = np.minimum(self.y, self.scaling.greatest)
 
         has_depth = bool(np.isfinite(plugs.depth).any())
         sample = self.scaling.features(spec, plugs.take(slice(1)))
@@ -108,7 +97,7 @@ class Design:
         if self.solver_name == "exact":
             return self.rows.x[:0]
         lengths = self.hyper.at(self.hyper.prior_mean, self.rows.take(slice(0))).scales.lengths
-        return spread_points(self.rows.x[~self.set_aside], self.spec.inducing, lengths)
+        return spread_points(self.rows.x, self.spec.inducing, lengths)
 
     def solver(self, inducing: np.ndarray) -> Solver:
         return SparseSolver(self.spec.kernel, inducing) if len(inducing) else ExactSolver(self.spec.kernel)

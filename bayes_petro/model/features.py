@@ -10,6 +10,7 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import Standardiser, model_logs, tame
 from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
 from bayes_petro.wells.labels import category_key
+from bayes_petro.wells.mnemonics import POROSITY_LOGS
 from bayes_petro.wells.plugs import ZONE, Samples
 
 _LEAST_PLUGS = 10  # for a well's bias to count
@@ -73,8 +74,10 @@ class Scaling:
         model = MissingLogs.fit(readings, memberships, samples.inputs)
         filled = model.filled(readings, memberships, samples)[0]
         basis = np.column_stack([np.ones(len(y)), filled[:, 0]])
-        # Plugs that lack a log would pass its share of the target off as scatter and as their well's bias.
-        whole = ~np.isnan(samples.logs[:, np.isfinite(logs.centre)]).any(axis=1)
+        # Plugs that lack the best porosity log would pass its share of the target off as scatter and as
+        # their well's bias.
+        best = [samples.inputs.index(name) for name in POROSITY_LOGS if name in samples.inputs][:1]
+        whole = np.isfinite(samples.logs[:, best]).all(axis=1)
         whole |= whole.mean() < 0.5
         trend, scatter = _least_squares(basis[whole], y[whole], slopes=spec.mean == "linear")
         biases = _well_biases(

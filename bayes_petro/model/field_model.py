@@ -6,7 +6,10 @@ from typing import Any
 
 from bayes_petro.errors import InputError
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.screening.log_model import LogModel
 from bayes_petro.targets import Target
+from bayes_petro.wells.geology import shared_names
+from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 REFITTED = "refitted"  # the kind of note which says that a model is the refit of an earlier file
@@ -20,12 +23,14 @@ class FieldModel:
         fits: for each target, a fit for each kernel that was kept. The first is the one that predicts.
         coupling: ties the joint draws of porosity and permeability; 0 with one target.
         record: settings, seed, versions, input checksums, and each core's basis under "basis".
+        log_model: how the training wells' logs go together, against which other wells are screened.
         first_version: the whole `xarray.DataTree` of the version 1 file that it was refitted from, if any.
     """
 
     fits: dict[str, tuple[FittedGP, ...]]
     coupling: float
     record: dict[str, Any]
+    log_model: LogModel
     first_version: Any = None
 
     @property
@@ -53,6 +58,13 @@ class FieldModel:
     def notes(self) -> list[Note]:
         """How the training data were understood."""
         return [_note(**note) for note in self.record.get("notes", [])]
+
+    def is_cored(self, zone: str) -> bool | None:
+        """Whether any training plug lies in a zone of this name; None if the training wells had no zones."""
+        cored = {
+            name for gp in self.chosen.values() for name in gp.design.scaling.categories.get(ZONE, ()) if name
+        }
+        return bool(shared_names([zone], cored)) if cored else None
 
     def gp(self, target: str | None = None, kernel: str | None = None) -> FittedGP:
         """One fit: by default the first target's, with the kernel that predicts."""

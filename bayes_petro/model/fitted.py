@@ -96,10 +96,6 @@ class FittedGP:
     def streaks(self) -> Streaks:
         return Streaks(self.estimate.streak_rate, self.design.spec.streak_sd**2)
 
-    @property
-    def set_aside(self) -> np.ndarray:
-        return self.design.set_aside
-
     def __getstate__(self) -> dict[str, Any]:
         """What goes to a worker: no cached matrices."""
         return {"design": self.design, "estimate": self.estimate}
@@ -117,13 +113,13 @@ class FittedGP:
         scales, _, warp = design.hyper.at(theta, design.rows)
         rows = self.rows_at(theta, design.rows, beds_of_plugs(len(design.rows)))
         rows = replace(rows, noise=rows.noise + self.sites.extra - self._streak_variance)
-        values = warp.latent(design.y_below_ceiling)[0] + self.sites.shift
+        values = warp.latent(design.y)[0] + self.sites.shift
         return design.solver(self.estimate.inducing).condition(with_bed_chain(scales), rows, values)
 
     @cached_property
     def _streak_variance(self) -> np.ndarray:
         """(n,) the part of each site's extra variance that is in the rock."""
-        return np.where(self.design.plugs.censored | self.set_aside, 0.0, self.sites.extra)
+        return np.where(self.design.plugs.censored, 0.0, self.sites.extra)
 
     def find_beds(self, points: Points) -> tuple[Points, Beds]:
         return find_beds(self.design.rows, points, self.design.spec.bed_thickness)
@@ -160,20 +156,17 @@ class FittedGP:
     def log_likelihood(self, *, by_group: bool = False) -> np.ndarray:
         """(chains, draws, n) log densities of the plugs under `left_out`, on the target's scale."""
         design, censored = self.design, self.design.plugs.censored
-        density = self.left_out(by_group=by_group).log_density(design.y_below_ceiling, censored)
+        density = self.left_out(by_group=by_group).log_density(design.y, censored)
         density -= np.where(censored, 0.0, np.log(design.scaling.target.spread))
         return density.reshape(1 if by_group else len(self.estimate.theta), -1, len(censored))
 
     @cached_property
     def streak_probability(self) -> np.ndarray:
-        """(n,) that each plug is a streak, a fracture or a mistake; 0 in a well that was set aside."""
+        """(n,) that each plug is a streak, a fracture or a mistake."""
         design, found = self.design, self.estimate
         cavity = Normal(found.plug_mean.mean(axis=(0, 1)), found.plug_variance.mean(axis=(0, 1)))
-        latent = self.warp(found.mode).latent(design.y_below_ceiling)[0]
-        return (
-            self.streaks.probability(cavity, latent, design.plugs.censored, design.hyper.scatter)
-            * ~self.set_aside
-        )
+        latent = self.warp(found.mode).latent(design.y)[0]
+        return self.streaks.probability(cavity, latent, design.plugs.censored, design.hyper.scatter)
 
     @property
     def outliers(self) -> np.ndarray:

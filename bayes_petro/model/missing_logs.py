@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from bayes_petro.model.terms import POROSITY_LOGS
+from bayes_petro.wells.mnemonics import POROSITY_LOGS
 from bayes_petro.wells.plugs import Samples
 
 _MOST_ROWS = 5_000

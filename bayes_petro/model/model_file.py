@@ -16,13 +16,13 @@ from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
 from bayes_petro.model.container import Container
 from bayes_petro.model.design import Design
-from bayes_petro.model.faulty_wells import FaultyWell
 from bayes_petro.model.features import Scaling
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import Method, ModelSpec
 from bayes_petro.model.transforms import Standardiser
+from bayes_petro.screening.log_model import LogModel
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 
@@ -82,14 +82,16 @@ def _write(model: FieldModel, path: Path) -> None:
                 # Every prior is spelt out, so that the model does not depend on a later release's defaults.
                 "spec": asdict(fitted.design.spec) | {"priors": fitted.design.hyper.priors},
                 "scaling": asdict(fitted.design.scaling),
-                "faults": fitted.design.faults,
                 "labels": list(plugs.labels),
                 "stats": list(found.stats),
                 "scalars": {name: getattr(found, name) for name in _ESTIMATE_SCALARS},
             }
         )
     contents = {"fits": entries, "inputs": model.inputs, "units": model.units, "coupling": model.coupling}
-    settings = json.dumps(contents | {"record": model.record}, default=lambda array: array.tolist())
+    settings = json.dumps(
+        contents | {"record": model.record, "log_model": model.log_model.to_arrays()},
+        default=lambda array: array.tolist(),
+    )
     groups["/"] = xr.Dataset(
         attrs={"settings": settings, "checksum": _checksum(settings, map(_contents, fits))}
     )
@@ -111,7 +113,10 @@ def read_model(path: Path) -> FieldModel | FirstVersion:
     for fitted in every:
         name = fitted.target.name
         fits[name] = (*fits.get(name, ()), fitted)
-    return FieldModel(fits, settings["coupling"], settings["record"], first)
+    log_model = LogModel.from_arrays(
+        {name: np.array(values) for name, values in settings["log_model"].items()}
+    )
+    return FieldModel(fits, settings["coupling"], settings["record"], log_model, first)
 
 
 def _read(tree: xr.DataTree, entry: dict[str, Any], group: str, names: Iterable[str]) -> dict[str, Any]:
@@ -139,8 +144,7 @@ def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]
     estimate = Estimate(
         **read("estimate", _ESTIMATE_DIMS), **entry["scalars"], stats=read("sample_stats", entry["stats"])
     )
-    faults = [FaultyWell(*fault) for fault in entry["faults"]]
-    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, faults, _scaling(entry["scaling"])), estimate)
+    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, _scaling(entry["scaling"])), estimate)
 
 
 def _scaling(stored: dict[str, Any]) -> Scaling:

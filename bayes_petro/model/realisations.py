@@ -111,7 +111,7 @@ def residual_correlation(first: FittedGP, second: FittedGP) -> float:
     """The correlation of two targets' left-out residuals, over the sound plugs that have both; else 0."""
     a, b = (
         np.where(
-            fitted.design.plugs.censored | fitted.set_aside | fitted.outliers,
+            fitted.design.plugs.censored | fitted.outliers,
             np.nan,
             ndtri(fitted.left_out(by_group=True).below(fitted.design.y)[0]),
         )

@@ -50,7 +50,7 @@ class ModelSpec:
         mean: the trend in the standardised logs. "zero" is the training mean, with no uncertainty.
         well_terms: all that follows from wells and depths: the offsets and slopes of each well, the residuals
             along depth, context, zones, noise that depends on the rock, and tempering.
-        robust: allow for streaks and mistakes, and limit the pull of log spikes and of a faulty well.
+        robust: allow for streaks and mistakes, limit the pull of log spikes, and take out faulty logs.
         priors: (median, factor) in place of any of the terms' own.
 
     The last fields are the model's constants, which a model file keeps:
@@ -68,7 +68,7 @@ class ModelSpec:
     mean: Mean = option("linear", "zero, constant or linear.")
     length_per_log: bool = option(True, "A length scale for each log.", "--length-per-log/--one-length")
     well_terms: bool = option(True, "Well offsets, residuals along depth, zones and context.")
-    robust: bool = option(True, "Allow for streaks, log spikes and faulty wells.")
+    robust: bool = option(True, "Allow for streaks, log spikes and faulty logs.")
     log_permeability: bool = option(True, "Model log10 k.")
     log_resistivity: bool = option(True, "Take log10 RT.")
     without: Sequence[str] = option(
@@ -153,7 +153,7 @@ class Options:
         (), f"{' or '.join(TARGETS)}. Repeatable.", "--target", panel=None, show_default="all"
     )
     inputs: Sequence[str] = option(
-        (), "Logs to use.", panel=None, metavar="GR,DT,...", show_default="the usual logs that every well has"
+        (), "Logs to use.", panel=None, metavar="GR,DT,...", show_default="the usual logs"
     )
     labels: Sequence[str] = option(
         (), "A curve of categories, such as a facies. Repeatable.", "--label", panel=None, metavar="NAME"

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from bayes_petro.wells.mnemonics import POROSITY_LOGS
 from bayes_petro.wells.plugs import ZONE
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ type Names = dict[str, tuple[str, ...]]
 
 TOOL_ERROR = 0.1  # how far a log's calibration is off in one well, in standard deviations of the log
 ROCK_NOISE = "rock-noise"
-POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
 
 
 class Prior(NamedTuple):

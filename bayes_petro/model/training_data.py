@@ -1,16 +1,12 @@
 """The plugs that the options of `compare` and `fit` select."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from bayes_petro.errors import InputError
 from bayes_petro.io.load import Data, study_of
-from bayes_petro.model.faulty_wells import find_faulty_wells
 from bayes_petro.model.limits import MIN_PLUGS
-from bayes_petro.model.spec import ModelSpec, Options
+from bayes_petro.model.spec import Options
 from bayes_petro.model.training_geology import check_categories, with_geology
-from bayes_petro.model.transforms import TargetScale
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
@@ -18,9 +14,12 @@ from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
 
 
 def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]]:
-    """The study, and the plugs of each target with the same inputs. By default, of those with enough."""
+    """The study, and the plugs of each target with the same inputs. By default, of those with enough.
+
+    The plugs have yet to be `screened`.
+    """
     study, logs = with_geology(study_of(data, detection_limit=options.detection_limit), options)
-    inputs = study.resolve_inputs(logs) if logs else study.default_inputs()
+    inputs = study.resolve_inputs(logs) if logs else (*study.default_inputs(), *study.optional_inputs())
     targets = [target for target in TARGETS if target in (options.targets or study.targets() or TARGETS)]
     plugs = {target: study.plugs(target, inputs) for target in targets}
     for each in plugs.values():
@@ -29,14 +28,13 @@ def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]
     kept = plugs if options.targets or not enough else enough
     notes = [_too_few(each) for target, each in plugs.items() if target not in kept]
     notes += _lost_wells(study, kept)
-    notes += _faulty_curves(study) if options.spec.robust else []
     notes += [note for note in study.notes if not (options.inputs and note.kind == DEFAULT_INPUTS_NOTE)]
     return replace(study, notes=tuple(notes)), kept
 
 
 def _too_few(plugs: Plugs) -> Note:
     text = (
-        f"{plugs.target.title} is left out: a fit needs {MIN_PLUGS} plugs that have it and every input, "
+        f"{plugs.target.title} is left out: a fit needs {MIN_PLUGS} plugs that have it and enough logs, "
         f"and the data have {len(plugs)}."
     )
     return Note("warning", "", text)
@@ -54,16 +52,3 @@ def _lost_wells(study: Study, plugs: dict[str, Plugs]) -> Iterator[Note]:
                 reasons = "; ".join(f"{row.reason}, in {row.rows:,}" for row in rows.itertuples())
                 text = f"It is left out for {target}, as none of its rows can be used ({reasons})."
                 yield Note("warning", str(name), text)
-
-
-def _faulty_curves(study: Study) -> list[Note]:
-    """Judged on all the usual logs and every target, so that the same one is named whatever is chosen."""
-    ratios: dict[tuple[str, str], float] = {}
-    for target in study.targets():
-        with suppress(InputError):  # no usual log to judge by
-            plugs = study.plugs(target, study.default_inputs())
-            values = TargetScale.of(plugs.target, ModelSpec()).forward(plugs.value)
-            for well, curve, ratio in find_faulty_wells(plugs, values):
-                ratios.setdefault((well, f"core {curve}" if curve == target else curve), ratio)
-    text = "Its {} disagrees with its other curves {:.1f} times as much as in the other wells. Check it."
-    return [Note("warning", well, text.format(curve, ratio)) for (well, curve), ratio in ratios.items()]

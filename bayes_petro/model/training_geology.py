@@ -118,7 +118,8 @@ def _in_zones(study: Study, zones: Sequence[str]) -> Study:
         return replace(well, core=well.core.drop(~inside, "outside the zones of --zone"))
 
     # Other logs may cover these zones than covered the whole core.
-    wells, lost = account_for_inputs(list(map(cut, study.wells)))
+    wells = list(map(cut, study.wells))
+    lost = account_for_inputs(wells)
     if study.cored() and not any(well.is_cored() for well in wells):
         raise InputError(
             f"No plug lies in {', '.join(zones)}. `bayes-petro inspect` counts each zone's plugs."

@@ -85,7 +85,8 @@ def _statistics(comparison: Comparison) -> list[Block]:
         series += [(c.target.title, c.target.unit, c.value) for c in cores]
         rows = [
             [name, unit, len(values), *(float(f(values)) for f in (np.min, np.max, np.mean, np.std))]
-            for name, unit, values in series
+            for name, unit, read in series
+            if len(values := read[np.isfinite(read)])
         ]
         frame = pd.DataFrame(rows, columns=["Curve", "Unit", "Plugs", "Min", "Max", "Mean", "SD"])
         caption = f"Well {well.name}, at its plugs"

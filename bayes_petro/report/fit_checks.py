@@ -36,20 +36,20 @@ def predictive_checks(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut, nam
 @styled
 def _checks_figure(fitted: FittedGP, by_plug: LeftOut, by_group: LeftOut) -> Figure:
     figure, (pit, coverage, replicated) = panel_grid(3, 3, 2.3, gap=(0.8, 0))
-    kept, design = ~fitted.set_aside, fitted.design
-    band = 2.576 * np.sqrt(_GRID * (1 - _GRID) / kept.sum())
+    design = fitted.design
+    band = 2.576 * np.sqrt(_GRID * (1 - _GRID) / len(design.y))
     pit.fill_between(_GRID, -band, band, color="#E4E7EB", linewidth=0)
     pit.axhline(0, color=INK, linewidth=0.7)
     for result, shade, unit in ((by_plug, BLUE, "plug"), (by_group, ORANGE, inner_unit(design.plugs))):
-        values = result.pit[kept]
+        values = result.pit
         pit.plot(_GRID, _share_below(values) - _GRID, color=shade)
         coverage.plot(_GRID, _share_below(2 * np.abs(values - 0.5)), color=shade, label=f"{unit} left out")
     pit.set(xlim=(0, 1), title="LOO-PIT", xlabel="PIT", ylabel="Excess over uniform")
     pit.yaxis.set_major_formatter(PercentFormatter(1.0))
     coverage_axes(coverage, "Coverage")
-    floor = scoring_floor(design.plugs, design.scale)[kept]
-    observed = design.scale.forward(design.plugs.value[kept])
-    distributions(replicated, observed, np.maximum(by_plug.replicates[:, kept], floor), "replicates")
+    floor = scoring_floor(design.plugs, design.scale)
+    observed = design.scale.forward(design.plugs.value)
+    distributions(replicated, observed, np.maximum(by_plug.replicates, floor), "replicates")
     replicated.set(
         title="Replicated and observed", xlabel=f"{design.plugs.target.title} ({design.scale.name})"
     )
@@ -112,21 +112,20 @@ def plug_table(fitted: FittedGP, by_plug: LeftOut, rows: np.ndarray) -> pd.DataF
 
 
 def suspects(fitted: FittedGP, by_plug: LeftOut) -> list[Block]:
-    """Faulty wells and outlying plugs."""
+    """Outlying plugs."""
     if not fitted.design.spec.robust:
-        return ["This model gives every plug and well its full weight, so none was singled out."]
+        return ["This model gives every plug its full weight, so none was singled out."]
     blocks: list[Block] = [Caution(line) for line in fit_cautions(fitted)]
     rows = np.flatnonzero(fitted.outliers)
-    wells = "" if fitted.design.faults else "No training well was set aside. "
     if not len(rows):
-        return [*blocks, f"{wells}No plug is an outlier."]
+        return [*blocks, "No plug is an outlier."]
     worst = rows[np.argsort(-np.abs(by_plug.residual[rows]))][:_MOST_LISTED]
     caption = (
         "Outlying plugs, worst first." if len(worst) == len(rows) else f"The worst {len(worst)} outliers."
     )
     return [
         *blocks,
-        f"{wells}{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} stand out as more likely a "
+        f"{counted(len(rows), 'plug')} of {len(fitted.design.plugs):,} stand out as more likely a "
         "streak, a fracture or a mistake than the rock that the logs see. They have little pull on the "
         "trend, and count in full at their own depths. The study file can exclude those that are mistakes.",
         Table(plug_table(fitted, by_plug, worst), caption, PLUG_FORMATS),

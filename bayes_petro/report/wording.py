@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import bdtr
 
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 
 SYNTHETIC = "These wells are synthetic. They show the workflow and are no evidence of accuracy on real rock."
 METHODS = {"map": "MAP", "nuts": "NUTS"}
@@ -65,9 +64,9 @@ def describe_solver(fitted: FittedGP) -> str:
 
 
 def fit_cautions(fitted: FittedGP) -> list[str]:
-    """That the fit did not converge, and which wells it set aside."""
+    """That the fit did not converge, if so."""
     unsound = f"{fitted.name} for {fitted.target} did not converge: {fitted.estimate.problem}."
-    return ([] if fitted.converged else [unsound]) + faulty_well_cautions(fitted)
+    return [] if fitted.converged else [unsound]
 
 
 def suspect_plug_cautions(fitted: FittedGP) -> list[str]:
@@ -93,14 +92,4 @@ def suspect_plug_cautions(fitted: FittedGP) -> list[str]:
         f"For {plugs.target}, {counted(len(rows), 'plug')} lie{'s' * (len(rows) == 1)} far from all that "
         f"the logs and the neighbouring plugs suggest: {listing(listed, 5)}. Each counts as a streak in its "
         "own well. If one is a mistake or a fracture, list its depth under `exclude` in the study file."
-    ]
-
-
-def faulty_well_cautions(fitted: FittedGP) -> list[str]:
-    """A usual log is named by the notes on the data, which do not depend on the inputs."""
-    return [
-        f"Well {fault.well} was set aside in training for {fitted.target}: its logs and core disagree "
-        f"{fault.ratio:.1f} times as much as in the other wells. Check them"
-        + ("." if fault.curve in (*DEFAULT_INPUTS, fitted.target.name) else f", and {fault.curve} first.")
-        for fault in fitted.design.faults
     ]

@@ -17,9 +17,11 @@ from bayes_petro.screening.washout import strike_washouts
 from bayes_petro.wells.well import Overrule, Well
 
 
-def screen(well: Well, log_model: LogModel, overrule: Sequence[Overrule] = ()) -> Screening:
+def screen(
+    well: Well, log_model: LogModel, overrule: Sequence[Overrule] = (), *, find_faults: bool = True
+) -> Screening:
     """Judge a well by its logs alone. It may lack any of the inputs; the rest are in the model's units."""
-    track = Track(well, log_model.inputs, log_model.units, overrule)
+    track = Track(well, log_model.inputs, log_model.units, overrule, trusting=not find_faults)
     strike_own_faults(track)
     return conclude(track, log_model, *strike_by_model(track, log_model))
 

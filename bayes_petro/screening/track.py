@@ -7,6 +7,7 @@ import numpy as np
 from bayes_petro.errors import InputError
 from bayes_petro.screening.findings import Fault, Kind
 from bayes_petro.screening.scales import roles_of, to_scale
+from bayes_petro.wells.default_inputs import holding
 from bayes_petro.wells.names import squeeze
 from bayes_petro.wells.sampling import LONGEST_STEP, depth_step
 from bayes_petro.wells.well import Overrule, Well
@@ -16,10 +17,7 @@ _ROW_SPACING = 0.5  # m that a row stands for in a table without depths
 
 def readings(well: Well, inputs: Sequence[str]) -> np.ndarray:
     """(n, d) with a column of NaN for each log that the well lacks."""
-    logs = np.full((len(well.depth), len(inputs)), np.nan)
-    held = [column for column, name in enumerate(inputs) if well.find_curve(name)]
-    logs[:, held] = well.log_matrix([inputs[column] for column in held])
-    return logs
+    return holding(well, inputs).log_matrix(inputs).astype(float)
 
 
 class Track:
@@ -30,11 +28,17 @@ class Track:
         depth: (n,) m; evenly spaced stand-ins unless `has_depths`.
         is_log: whether neighbouring rows are close enough to be read as a curve.
         logs, scaled: (n, d) readings, and the same on their scales; NaN once struck out.
-        trusted: (n, d) where the user says that a log is sound.
+        trusted: (n, d) where the user says that a log is sound; everywhere else too, if `trusting`.
     """
 
     def __init__(
-        self, well: Well, inputs: Sequence[str], units: Sequence[str], overrule: Sequence[Overrule] = ()
+        self,
+        well: Well,
+        inputs: Sequence[str],
+        units: Sequence[str],
+        overrule: Sequence[Overrule] = (),
+        *,
+        trusting: bool = False,
     ) -> None:
         self.well, self.inputs, self.units, self.roles = well, inputs, units, roles_of(inputs, units)
         count = len(well.depth)
@@ -47,7 +51,7 @@ class Track:
         self.logs = np.asfortranarray(readings(well, inputs)[self.order])
         self.scaled = to_scale(self.logs, self.roles)
         self.logs[np.isnan(self.scaled)] = np.nan
-        self.faulty, self.trusted = np.zeros_like(self.logs, bool), np.zeros_like(self.logs, bool)
+        self.faulty, self.trusted = np.zeros_like(self.logs, bool), np.full_like(self.logs, trusting, bool)
         self.faults: list[Fault] = []
         self._obey(overrule)
 

@@ -23,12 +23,17 @@ def screen_training(
     inputs: Sequence[str],
     units: Sequence[str],
     overrule: Mapping[str, Sequence[Overrule]] | None = None,
+    *,
+    find_faults: bool = True,
 ) -> tuple[LogModel, list[Screening]]:
     """A model without the faulty readings, and each well's screening. `overrule` is by well name.
 
     Only faults near a well's plugs are listed. Its rock is judged by the final model.
     """
-    tracks = [Track(well, inputs, units, (overrule or {}).get(well.name, ())) for well in wells]
+    tracks = [
+        Track(well, inputs, units, (overrule or {}).get(well.name, ()), trusting=not find_faults)
+        for well in wells
+    ]
     for track in tracks:
         strike_own_faults(track)
     cleaned = [_cleaned(track) for track in tracks]
@@ -45,7 +50,7 @@ def screen_training(
     model = LogModel.fit([_cleaned(track) for track in tracks], inputs, units)
     screenings = []
     for track, (rock, recalibrated) in zip(tracks, found, strict=True):
-        track.faults = [fault for fault in track.faults if _bears_on_plugs(fault, track.well)]
+        track.faults = near_plugs(track.faults, track.well)
         screenings.append(conclude(track, model, rock, recalibrated))
     return model, screenings
 
@@ -64,6 +69,10 @@ def _physics_alone(model: LogModel) -> LogModel:
 def _without_sp_level(model: LogModel) -> LogModel:
     """SP has no fixed zero, so no training well's baseline is the right one."""
     return replace(model, spread=by_role({"SP": 1000.0}, model.roles, model.spread))
+
+
+def near_plugs(faults: Sequence[Fault], well: Well) -> list[Fault]:
+    return [fault for fault in faults if _bears_on_plugs(fault, well)]
 
 
 def _bears_on_plugs(fault: Fault, well: Well) -> bool:

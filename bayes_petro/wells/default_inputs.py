@@ -1,20 +1,16 @@
-"""Which logs a model learns from, where the user names none."""
+"""Which logs a model learns from, where the user names none, and how few of them a depth can do with."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from bayes_petro.errors import InputError
-from bayes_petro.targets import TARGETS
-from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS, POROSITY_LOGS
 from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Curve, Note, Well
 
 _COVERAGE = 0.6
-# Shares of a target's plugs: what one more log is worth giving up, and the most that all of them are.
-_WORTH_OF_A_LOG = 0.07
-_MOST_GIVEN_UP = 0.25
+_LEAST_SHARE = 0.2
 
 
 def covering_logs(names: Sequence[str], readings: np.ndarray) -> list[str]:
@@ -36,78 +32,63 @@ def shared_logs(held: Mapping[str, Sequence[str]], origin: str, rows: str, remed
     return inputs
 
 
-def held_logs(wells: Sequence[Well]) -> dict[str, list[str]]:
-    """Each well's usual logs that cover most of its plugs, or that have any reading if it has no core."""
-    held = {}
-    for well in wells:
-        names = [name for name in DEFAULT_INPUTS if name in well.curves]
-        if well.is_cored():
-            assert well.core is not None
-            measured = np.any([well.core.has(target) for target in TARGETS], axis=0)
-            held[well.name] = covering_logs(names, well.logs_at_plugs(names)[measured])
-        else:
-            held[well.name] = [name for name in names if np.isfinite(well.curves[name].values).any()]
-    return held
+def holding(well: Well, names: Sequence[str]) -> Well:
+    """The well with an empty curve for each of these that it lacks."""
+    empty = {
+        name: Curve(np.full(len(well.depth), np.nan), "", "") for name in names if not well.find_curve(name)
+    }
+    return replace(well, curves=well.curves | empty) if empty else well
 
 
-def deciding_wells(wells: Sequence[Well], held: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    """`held` without the wells whose few plugs are worth less than the logs that they would cost the rest."""
-    if not all(well.is_cored() for well in wells):
-        return dict(held)
-    plugs = np.array([[well.core.has(target).sum() for target in TARGETS] for well in wells if well.core])
-    shares = plugs / np.maximum(plugs.sum(axis=0), 1)
-    has = np.array([[name in held[well.name] for name in DEFAULT_INPUTS] for well in wells])
-    best, kept = 0.0, np.ones(len(wells), bool)
-    for count in range(1, len(DEFAULT_INPUTS) + 1):
-        for logs in combinations(range(len(DEFAULT_INPUTS)), count):
-            complete = has[:, logs].all(axis=1)
-            lost = shares[~complete].sum(axis=0).max()
-            if lost <= _MOST_GIVEN_UP and (worth := count * _WORTH_OF_A_LOG - lost) > best:
-                best, kept = worth, complete
-    return {well.name: held[well.name] for well, keep in zip(wells, kept, strict=True) if keep}
+def enough_logs(inputs: Sequence[str], present: np.ndarray) -> np.ndarray:
+    """(n,) where the logs `present` (n, d) include a porosity log; or half of them, if no input is one."""
+    porosity = np.isin(inputs, POROSITY_LOGS)
+    return present[:, porosity].any(axis=1) if porosity.any() else 2 * present.sum(axis=1) >= len(inputs)
 
 
-def account_for_inputs(wells: Sequence[Well]) -> tuple[list[Well], list[Note]]:
-    """A warning for each well and each log that the default inputs lose.
+def well_covered(wells: Sequence[Well], names: Sequence[str]) -> tuple[str, ...]:
+    """Those logs that a fair share of all the plugs have; without core, of all the depths."""
+    shares = _shares(wells, names)
+    return tuple(name for name, share in zip(names, shares, strict=True) if share >= _LEAST_SHARE)
 
-    Such a well is returned with an empty curve for each input that it lacks, so that its plugs are counted.
+
+def account_for_inputs(wells: Sequence[Well]) -> list[Note]:
+    """A warning for each usual log that is no default input, and for each well that mostly lacks
+    one that is.
     """
     cored = [well for well in wells if well.is_cored()]
     if not cored:
-        return list(wells), []
-    held = held_logs(cored)
-    deciding = deciding_wells(cored, held)
-    inputs = [name for name in DEFAULT_INPUTS if all(name in logs for logs in deciding.values())]
-    notes, filled = [], {}
-    for name in DEFAULT_INPUTS if inputs else ():
-        lacking = [well for well in cored if name not in held[well.name]]
-        if name not in inputs and any(_coverage(well, name) for well in cored):
-            reasons = "; ".join(f"{well.name} {_lack(well, name)}" for well in lacking[:10])
-            more = f"; and {len(lacking) - 10} more wells" if len(lacking) > 10 else ""
-            text = f"{name} is not among the default inputs: {reasons}{more}. --inputs can name it."
+        return []
+    inputs, notes = well_covered(cored, DEFAULT_INPUTS), []
+    for name, share in zip(DEFAULT_INPUTS, _shares(cored, DEFAULT_INPUTS), strict=True):
+        if name not in inputs and any(name in well.curves for well in cored):
+            text = (
+                f"{name} is not among the default inputs: only {share:.0%} of the plugs have it. "
+                "--inputs can name it."
+            )
             notes.append(Note("warning", "", text, DEFAULT_INPUTS_NOTE))
-    for well in (well for well in cored if well.name not in deciding):
-        lacked = [name for name in inputs if name not in held[well.name]]
-        empty = Curve(np.full(len(well.depth), np.nan), "", "")
-        filled[well.name] = replace(
-            well, curves=well.curves | {n: empty for n in lacked if n not in well.curves}
-        )
-        lost = np.isnan(filled[well.name].logs_at_plugs(inputs)).any(axis=1)
-        text = (
-            f"{lost.sum()} of its {len(lost)} plugs are left out, so that the other wells keep "
-            f"{', '.join(lacked)} as inputs: it {'; it '.join(_lack(well, name) for name in lacked)}. To "
-            "keep the plugs instead, name fewer logs with --inputs."
-        )
-        notes.append(Note("warning", well.name, text, DEFAULT_INPUTS_NOTE))
-    return [filled.get(well.name, well) for well in wells], notes
+    for well in cored:
+        shares = dict(zip(inputs, _shares([well], inputs), strict=True))
+        if lacks := [_lack(well, name, share) for name, share in shares.items() if share < _COVERAGE]:
+            text = f"It {'; it '.join(lacks)}. Its plugs count wherever they have a porosity log."
+            notes.append(Note("warning", well.name, text, DEFAULT_INPUTS_NOTE))
+    return notes
 
 
-def _coverage(well: Well, name: str) -> float:
-    return float(np.isfinite(well.logs_at_plugs([name])).mean()) if name in well.curves else 0.0
+def _shares(wells: Sequence[Well], names: Sequence[str]) -> np.ndarray:
+    """(d,) of the plugs that have any of the logs, the share that has each."""
+    parts = [np.zeros((0, len(names)), dtype=bool)]
+    for well in wells:
+        held = [column for column, name in enumerate(names) if name in well.curves]
+        read = well.logs_at_plugs if well.is_cored() else well.log_matrix
+        readings = read([names[column] for column in held])
+        parts.append(np.zeros((len(readings), len(names)), dtype=bool))
+        parts[-1][:, held] = np.isfinite(readings)
+    present = np.vstack(parts)
+    return present.sum(axis=0) / max(present.any(axis=1).sum(), 1)
 
 
-def _lack(well: Well, name: str) -> str:
+def _lack(well: Well, name: str, share: float) -> str:
     if name in well.unusable:
         return f"has no usable {name}"
-    coverage = _coverage(well, name)
-    return f"has {name} at only {coverage:.0%} of its plugs" if coverage else f"has no {name} at its plugs"
+    return f"has {name} at only {share:.0%} of its plugs" if share else f"has no {name} at its plugs"

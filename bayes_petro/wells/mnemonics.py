@@ -6,6 +6,8 @@ from functools import cache
 from bayes_petro.wells.names import squeeze
 
 DEFAULT_INPUTS = ("GR", "DT", "RT", "SP", "RHOB", "NPHI")
+OPTIONAL_INPUTS = ("PEF", "RSHAL", "RXO")  # where left-out wells favour them
+POROSITY_LOGS = ("RHOB", "NPHI", "DT")  # in order of preference
 
 # In order of preference. Interpreted curves (PHIE, SW, VSH, DPHI, ...) are on no list, so none is a default.
 ALIASES: dict[str, tuple[str, ...]] = {
@@ -30,6 +32,8 @@ ALIASES: dict[str, tuple[str, ...]] = {
         "PEF": "PEF PEFZ PE PEF8 PDPE PHOTOELECTRICFACTOR",
         "DTS": "DTS DTSM ACS DT4S DTSH SHEARSLOWNESS SHEARSONIC",
         "RMED": "RMED RESM ILM RILM IMPH AT30 AHT30 AF30 RT30 RLA3 M2R3 HMRS HRM MEDIUMRESISTIVITY",
+        "RSHAL": "RSHAL RSHA RESS RSHALLOW LLS HLLS RLLS SFLU SFL SFLA AT10 AHT10 AF10 RT10 RLA1 M2R1 "
+        "SHALLOWRESISTIVITY",
         "RXO": "RXO RXOZ RXO8 MSFL RMSFL MCFL MLL RMLL RMIC",
         "BS": "BS BITSIZE BIT",
         "TVD": "TVD TRUEVERTICALDEPTH TVDKB TVDRKB TVDRT DEPTHTVD",

@@ -1,5 +1,6 @@
 """Core plugs with the logs at their depths: what every model is fitted to."""
 
+from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Self
 
@@ -45,6 +46,16 @@ class Samples:
         labels = {name: values[rows] for name, values in self.labels.items()}
         return replace(self, **arrays, labels=labels)  # type: ignore[arg-type]
 
+    def without_logs(self, names: Collection[str]) -> Self:
+        kept = [column for column, name in enumerate(self.inputs) if name not in names]
+        return replace(
+            self,
+            logs=self.logs[:, kept],
+            inputs=tuple(self.inputs[column] for column in kept),
+            units=tuple(self.units[column] for column in kept),
+            smoothed=None if self.smoothed is None else self.smoothed[:, :, kept],
+        )
+
 
 @dataclass(frozen=True)
 class Plugs(Samples):
@@ -54,9 +65,11 @@ class Plugs(Samples):
         value: (n,) in the target's unit; above zero if it is logarithmic.
         censored: (n,) True where `value` is a detection limit and the truth lies below it.
         core_depth: (n,) as the core file gives it, in that file's unit, for finding the plug there.
+        core_row: (n,) its index in its well's Core.
     """
 
     target: Target
     value: np.ndarray
     censored: np.ndarray
     core_depth: np.ndarray | None = field(default=None, kw_only=True)
+    core_row: np.ndarray | None = field(default=None, kw_only=True)

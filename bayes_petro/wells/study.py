@@ -10,9 +10,10 @@ import pandas as pd
 from bayes_petro.errors import InputError
 from bayes_petro.targets import TARGETS
 from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
-from bayes_petro.wells.default_inputs import deciding_wells, held_logs, shared_logs
+from bayes_petro.wells.default_inputs import enough_logs, holding, well_covered
 from bayes_petro.wells.geology import Geology, joined, plug_positions
 from bayes_petro.wells.labels import in_one_spelling
+from bayes_petro.wells.mnemonics import DEFAULT_INPUTS, OPTIONAL_INPUTS
 from bayes_petro.wells.names import match_well, squeeze
 from bayes_petro.wells.neutron import with_matrix
 from bayes_petro.wells.plugs import Plugs
@@ -45,13 +46,19 @@ class Study:
         return Geology.of(well, self.labels())
 
     def default_inputs(self) -> tuple[str, ...]:
-        """Those of GR, DT, RT, SP, RHOB and NPHI that cover most plugs in every well, but for a few plugs."""
-        wells = self.cored() or self.wells
-        remedy = (
-            "If logs and core are in separate files, pair them in a study file; `bayes-petro example DIR` "
-            "writes one to copy."
+        """Those of GR, DT, RT, SP, RHOB and NPHI that a fifth of the plugs have."""
+        if inputs := well_covered(self.cored() or self.wells, DEFAULT_INPUTS):
+            return inputs
+        raise InputError(
+            f"{self._origin()}: no log among {', '.join(DEFAULT_INPUTS)} covers the plugs. Name the columns "
+            "to use with --inputs. If logs and core are in separate files, pair them in a study file; "
+            "`bayes-petro example DIR` writes one to copy."
         )
-        return shared_logs(deciding_wells(wells, held_logs(wells)), self._origin(), "plugs", remedy)
+
+    def optional_inputs(self) -> tuple[str, ...]:
+        """The further logs that a fifth of the plugs have, and that left-out wells may favour."""
+        covered = well_covered(self.cored(), (*DEFAULT_INPUTS, *OPTIONAL_INPUTS))
+        return tuple(name for name in covered if name in OPTIONAL_INPUTS)
 
     def resolve_inputs(self, names: Iterable[str]) -> tuple[str, ...]:
         """The curves that a user means, whatever the case or alias. Core measurements are refused."""
@@ -84,8 +91,8 @@ class Study:
         return next(well for well in self.wells if well.name == found)
 
     def plugs(self, target: str, inputs: Sequence[str]) -> Plugs:
-        """Every plug with the target and all inputs: wells in file order, by depth within a well."""
-        wells = self.cored(target)
+        """Every plug with the target and `enough_logs`: wells in file order, by depth within a well."""
+        wells = [holding(well, inputs) for well in self.cored(target)]
         if not wells:
             raise InputError(
                 f"{self._origin()} has no core {target}. Head its column CORE_{target.upper()}, or name it "
@@ -105,16 +112,17 @@ class Study:
         name, depth, logs, value, censored = (np.concatenate(column) for column in zip(*parts, strict=True))
         if not len(value):
             raise InputError(
-                f"{self._origin()}: no plug has {target} and all of {', '.join(inputs)}. Choose fewer logs "
-                "with --inputs. `bayes-petro inspect` gives the reason for each row."
+                f"{self._origin()}: no plug has {target} and enough of {', '.join(inputs)}. Choose other "
+                "logs with --inputs. `bayes-petro inspect` gives the reason for each row."
             )
         for curve, readings in zip(inputs, logs.T, strict=True):
+            readings = readings[np.isfinite(readings)]
             if len(readings) > 2 and np.ptp(readings) == 0:
                 raise InputError(
                     f"{self._origin()}: {curve} is constant ({readings[0]:g} at every plug), so nothing can "
                     "be learned from it. Check the column, or leave it out with --inputs."
                 )
-        units = tuple(_common_unit(wells, curve) for curve in inputs)
+        units = tuple(common_unit(wells, curve) for curve in inputs)
         plugs = Plugs(name, depth, logs, tuple(inputs), units, TARGETS[target], value, censored)
         return self._with_surroundings(plugs, picked)
 
@@ -123,8 +131,7 @@ class Study:
         smoothed, located, core_depth = [], [], []
         for well, rows in picked:
             assert well.core is not None
-            whole = with_log_resistivity(well.log_matrix(plugs.inputs), plugs.units)
-            smoothed.append(smoothed_logs(well.depth, whole, well.core.depth[rows]))
+            smoothed.append(logs_around_plugs(well, plugs.inputs, plugs.units, rows)[1])
             core_depth.append(well.core.file_depth[rows])
             located.append(self.geology(well).at(plug_positions(well)[rows]))
         labels, place = joined(located)
@@ -135,6 +142,7 @@ class Study:
             labels=labels,
             place=place,
             core_depth=np.concatenate(core_depth),
+            core_row=np.concatenate([rows for _, rows in picked]),
         )
 
     def rows_by_reason(self, target: str, inputs: Sequence[str]) -> list[tuple[str, Dropped]]:
@@ -146,7 +154,7 @@ class Study:
             core = well.core
             reasons = core.missing[target]
             if core.has(target).any():
-                reasons = _reasons(well, target, inputs, well.logs_at_plugs(inputs))
+                reasons = _reasons(well, target, inputs, holding(well, inputs).logs_at_plugs(inputs))
             for reason in sorted(pd.unique(reasons), key=lambda reason: reason != USED):
                 for file in pd.unique(core.file):
                     lines = core.line[(reasons == reason) & (core.file == file)]
@@ -172,8 +180,11 @@ class Study:
 def _reasons(well: Well, target: str, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
     assert well.core is not None
     reasons = np.full(len(well.core), USED, dtype=object)
-    for name, readings in reversed(list(zip(inputs, logs.T, strict=True))):
-        reasons[np.isnan(readings)] = f"{name} missing or impossible"
+    lacking = ~enough_logs(inputs, np.isfinite(logs))
+    names = np.array(inputs)
+    reasons[lacking] = [
+        f"{', '.join(names[row])} missing, impossible or faulty" for row in np.isnan(logs[lacking])
+    ]
     if well.core.row is None:
         reasons[(well.core.depth < well.depth.min()) | (well.core.depth > well.depth.max())] = (
             "beyond the logs"
@@ -186,9 +197,21 @@ def _reasons(well: Well, target: str, inputs: Sequence[str], logs: np.ndarray) -
     return reasons
 
 
-def _common_unit(wells: Sequence[Well], name: str) -> str:
+def logs_around_plugs(
+    well: Well, inputs: Sequence[str], units: Sequence[str], rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """At these `rows` of the well's core: its logs (n, d), and its `smoothed_logs` (n, widths, d)."""
+    assert well.core is not None
+    whole = with_log_resistivity(well.log_matrix(inputs), units)
+    return well.logs_at_plugs(inputs)[rows], smoothed_logs(well.depth, whole, well.core.depth[rows])
+
+
+def common_unit(wells: Sequence[Well], name: str, *, strict: bool = True) -> str:
+    """The unit of a log in the wells that have it. Unless `strict`, wells that disagree are not refused."""
+    wells = [well for well in wells if well.find_curve(name)]
     units = {well.name: well.curve(name).unit for well in wells if well.curve(name).unit}
-    if len({unit.casefold() for unit in units.values()}) > 1:
+    if strict and len({unit.casefold() for unit in units.values()}) > 1:
         found = ", ".join(f"{unit} in {well}" for well, unit in units.items())
         raise InputError(f"{name} has different units ({found}). Convert it, or leave it out with --inputs.")
-    return with_matrix(next(iter(units.values()), ""), wells, name)
+    unit = next(iter(units.values()), "")
+    return with_matrix(unit, wells, name) if strict else unit

@@ -110,6 +110,7 @@ QUANTITIES = {
     "DTS": Quantity("us/ft", _SLOWNESS, (50, 1200), {"us/ft": (60, 700), "us/m": (250, 2500)}),
     "RT": _RESISTIVITY,
     "RMED": _RESISTIVITY,
+    "RSHAL": _RESISTIVITY,
     "RXO": _RESISTIVITY,
     "SP": Quantity("mV", {"mV": 1.0, "V": 1000.0}, (-2000, 2000)),
     "RHOB": Quantity("g/cm3", _DENSITY, (1, 5), {"g/cm3": (1, 5), "kg/m3": (1000, 5000)}),

@@ -66,19 +66,6 @@ def test_wrong_plugs_are_found_and_do_not_bend_the_fit(split, spec):
     assert rms(blind_errors(spec, spoilt, test)) < 1.02 * rms(blind_errors(spec, train, test))
 
 
-@pytest.mark.parametrize("fault", [lambda log: log[::-1], lambda log: log + 3])
-def test_a_well_with_a_faulty_log_is_set_aside(make_plugs, fault):
-    plugs = make_plugs(400, wells=5, target="permeability")
-    train, test = plugs.take(plugs.well != "W4"), plugs.take(plugs.well == "W4")
-    logs = train.logs.copy()
-    logs[train.well == "W1", 0] = fault(logs[train.well == "W1", 0])
-    fitted = fit_gp(ModelSpec(), replace(train, logs=logs), QUICK)
-    assert [(fault.well, fault.curve) for fault in fitted.design.faults] == [("W1", "A")]
-    assert not fit_gp(ModelSpec(), train, QUICK).design.faults
-    errors = predict(fitted, test).quantiles[:, 1] - np.log10(test.value)
-    assert rms(errors) < 1.05 * rms(blind_errors(ModelSpec(), train.take(train.well != "W1"), test))
-
-
 def test_one_training_well_still_widens_a_new_wells_intervals(make_plugs):
     plugs = make_plugs(100, wells=1)
     elsewhere = replace(plugs, well=np.full(100, "new"))

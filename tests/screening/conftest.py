@@ -36,7 +36,7 @@ def _well(seed, metres=120, porosity=0.0, gas=False):
         "NPHI": phi + 0.25 * clay - 0.5 * in_gas + noise(0.01),
     }
     plugs, blank = depth[100:-100:2], np.zeros(len(depth[100:-100:2]))
-    core = Core(plugs, plugs, {}, {}, blank, {}, {}, {}, blank, blank)
+    core = Core(plugs, plugs, plugs, {}, {}, blank, {}, {}, {}, blank, blank)
     curves = {name: Curve(values, QUANTITIES[name].unit, name) for name, values in logs.items()}
     return Well(f"W{seed}", depth, depth, "m", curves, core=core)
 

@@ -88,7 +88,7 @@ def overview(comparison: Comparison) -> list[str]:
 def findings(comparison: Comparison) -> list[str]:
     lines = [SYNTHETIC] if is_synthetic(comparison.study) else []
     for result in comparison.targets.values():
-        lines.append(f"{result.plugs.target.title}: {_accuracy(result)}")
+        lines.append(f"{result.plugs.target.title}: {_accuracy(result)}{_declined(result)}")
         lines.append(f"{result.plugs.target.title} intervals: {_intervals(result)}{_formations(result)}")
         lines += _terms(result)
         if result.plugs.target == PERMEABILITY:
@@ -101,7 +101,7 @@ def findings(comparison: Comparison) -> list[str]:
 
 
 def cautions(comparison: Comparison) -> list[str]:
-    """Failures, fits that did not converge, wells set aside, and what the data's readers warned of."""
+    """Failures, fits that did not converge, suspect plugs, and what the data's readers warned of."""
     lines = capped([f"Failed: {each}" for each in comparison.failures], 4, "failures are in the run's record")
     for target, result in comparison.targets.items():
         unsound = [name for name in result.models if model_label(result, name).endswith("(unconverged)")]
@@ -119,6 +119,15 @@ def cautions(comparison: Comparison) -> list[str]:
 def is_synthetic(study: Study) -> bool:
     """Whether the wells' headers say so, as the example's do."""
     return all("synthetic" in " ".join([well.name, *well.identity.values()]).lower() for well in study.wells)
+
+
+def _declined(result: TargetComparison) -> str:
+    if not len(result.declined):
+        return ""
+    return (
+        f" No model is scored on {counted(len(result.declined), 'other plug')}, for which `predict` would "
+        "give no value: the rock is unlike the training core, or too few logs are sound."
+    )
 
 
 def _accuracy(result: TargetComparison) -> str:

@@ -303,7 +303,7 @@ def _chosen_place(result: TargetComparison) -> int:
 
 def _problems(comparison: Comparison) -> list[Block]:
     rows = [
-        (target, name, fold.name, problem)
+        (target, name, fold, problem)
         for target, result in comparison.targets.items()
         for name, model in result.models.items()
         for fold, problem in zip(result.folds, model.problems, strict=True)

@@ -141,7 +141,7 @@ def prior_and_posterior(review: Review) -> Figure:
 def prior_predictive(review: Review) -> Figure:
     design = review.fitted.design
     figure, (axes,) = panel_grid(1, 1, 2.1, width=6.4, top=0.15)
-    observed = design.scale.forward(design.plugs.value[~review.fitted.set_aside])
+    observed = design.scale.forward(design.plugs.value)
     distributions(axes, observed, review.prior_predictive, "drawn from the prior", share=0.6)
     axes.set_xlabel(f"{design.plugs.target.title} ({design.scale.name})")
     return figure

@@ -191,7 +191,7 @@ def _plugs(review: Review) -> list[Block]:
         caption += f" At most {MOST_POINTS:,} evenly spaced plugs of a well are drawn."
     rows = np.argsort(-np.abs(review.pull))[:_MOST_INFLUENTIAL]
     if fitted.method == "nuts":
-        k = np.where(fitted.set_aside, 0.0, review.by_plug.pareto_k)
+        k = review.by_plug.pareto_k
         high = np.argsort(-k)[:_MOST_INFLUENTIAL]
         rows = np.array(list(dict.fromkeys([*high[k[high] > GOOD_K], *rows])))
     table = plug_table(fitted, review.by_plug, rows).assign(**{"Pull (sd)": review.pull[rows]})

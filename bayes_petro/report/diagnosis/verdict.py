@@ -16,7 +16,6 @@ from bayes_petro.report.wording import (
     counted,
     describe_model,
     describe_solver,
-    faulty_well_cautions,
     fit_cautions,
     fit_label,
     listing,
@@ -118,11 +117,7 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
         for review in reviews
         if review.problems and not review.predicts
     ]
-    faulty = [
-        line
-        for fitted in model.chosen.values()
-        for line in (*faulty_well_cautions(fitted), *suspect_plug_cautions(fitted))
-    ]
+    faulty = [line for fitted in model.chosen.values() for line in suspect_plug_cautions(fitted)]
     return unsound + faulty + merged_warnings(model.notes)
 
 
@@ -151,13 +146,13 @@ def _priors(review: Review) -> str:
 
 
 def _held(review: Review, *, by_group: bool = False) -> float:
-    """The share of left-out plugs inside their 80% interval, but for wells that were set aside."""
-    pit = (review.by_group if by_group else review.by_plug).pit[~review.fitted.set_aside]
+    """The share of left-out plugs inside their 80% interval."""
+    pit = (review.by_group if by_group else review.by_plug).pit
     return float(np.mean(np.abs(pit - 0.5) <= 0.4))
 
 
 def _calibration(review: Review, *, by_group: bool = False) -> str:
-    return calibration(_held(review, by_group=by_group), int((~review.fitted.set_aside).sum()))
+    return calibration(_held(review, by_group=by_group), len(review.fitted.design.y))
 
 
 def _left_out(review: Review) -> str:
@@ -182,10 +177,9 @@ def _doubts(review: Review) -> list[str]:
         "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
-        "the well set aside": review.fitted.design.faults,
     }
     return [doubt for doubt, raised in doubts.items() if raised]
 
 
 def _high_k(review: Review) -> int:
-    return int((review.by_plug.pareto_k[~review.fitted.set_aside] > GOOD_K).sum())
+    return int((review.by_plug.pareto_k > GOOD_K).sum())

@@ -16,6 +16,7 @@ from bayes_petro.report.comparison.findings import model_label
 from bayes_petro.report.page.panels import logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import BAND, BLUE, GREEN, GREY, INK, PAGE_WIDTH, PURPLE, RED, styled
 from bayes_petro.report.tracks.depth_axis import DepthAxis
+from bayes_petro.wells.default_inputs import holding
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.well import Well
 
@@ -40,7 +41,7 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
     if has_depth := bool(np.isfinite(cores[0].depth).all()):
         rows = np.flatnonzero(axis.shows(well.depth))
         rows = rows[np.argsort(well.depth[rows])]
-        depth, logs = well.depth[rows], well.log_matrix(inputs)[rows]
+        depth, logs = well.depth[rows], holding(well, inputs).log_matrix(inputs)[rows]
     else:
         depth, logs = _places(cores[0]), cores[0].logs
     rows = spaced(len(depth))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bayes_petro.apply.flags import FLAG_MEANING
 from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.t2.derived_curves import Cutoffs, derived_curves
 from bayes_petro.t2.synthesis.features import smoothed_logs
 from bayes_petro.t2.synthesis.model import T2Model
+from bayes_petro.t2.synthesis.training_range import FLAG_MEANING
 
 _ROWS_AT_A_TIME = 20_000
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes_petro.apply.flags import training_range
 from bayes_petro.gp.covariance import Scales
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.inference.density import Density, Likelihood
@@ -16,6 +15,7 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.t2.synthesis.features import Features, T2Samples
 from bayes_petro.t2.synthesis.model import BAND, KERNEL, T2Model, T2Process
 from bayes_petro.t2.synthesis.scores import inner_folds
+from bayes_petro.t2.synthesis.training_range import training_range
 from bayes_petro.wells.blocks import well_names
 from bayes_petro.wells.thinning import spaced
 
