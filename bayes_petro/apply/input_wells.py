@@ -1,6 +1,7 @@
 """The wells that a model is applied to, read one file at a time and checked against its inputs."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +15,6 @@ from bayes_petro.apply.guessed_units import guesses
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.io.formats.read import is_file_name
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
-from bayes_petro.targets import TARGETS
 from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.marks import HEADER_NAMES, HeldWell, held_well
 from bayes_petro.wells.names import well_key
@@ -255,10 +255,8 @@ def _is_result(path: Path) -> bool:
             start = file.read(_LONGEST_HEADER)
     except OSError:  # reading it as logs will say why
         return False
-    curves = (f"DEPT,{target.mnemonic}_Q10,".encode() for target in TARGETS.values())
-    return (
-        start.startswith((*curves, b"well,zone,top,base,depth_unit,")) or b"\nMade by: bayes-petro" in start
-    )
+    is_our_table = re.match(rb"DEPT,\w+_Q10,|well,zone,top,base,depth_unit,", start)
+    return bool(is_our_table) or b"\nMade by: bayes-petro" in start
 
 
 def _named_in(path: Path) -> list[Path]:
@@ -270,5 +268,5 @@ def _named_in(path: Path) -> list[Path]:
     study = read_study_file(path)
     names = [study.shifts]
     for each in study.wells():
-        names += [*each.logs, *each.core, each.tops, *filter(is_file_name, each.labels.values())]
+        names += [*each.logs, *each.core, each.tops, each.survey, *filter(is_file_name, each.labels.values())]
     return [path.parent / Path(name.replace("\\", "/")).expanduser() for name in names if name]

@@ -73,7 +73,7 @@ def _as_sampled(fitted: FittedGP, mixture: Mixture) -> np.ndarray:
     """
     design, (shift, extra) = fitted.design, fitted.sites
     latent, log_slope = Warp(*mixture.warps.T[:, :, None]).latent(design.y_below_ceiling)
-    variance, measured = mixture.variance + extra, ~(design.plugs.censored | design.set_aside)
+    variance, measured = mixture.variance + extra, ~design.plugs.censored
     density = log_slope * measured - 0.5 * (
         (latent + shift - mixture.mean) ** 2 / variance + np.log(variance)
     )

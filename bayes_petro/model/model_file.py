@@ -23,7 +23,7 @@ from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import Method, ModelSpec
 from bayes_petro.model.transforms import Standardiser
 from bayes_petro.screening.log_model import LogModel
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import target_from
 from bayes_petro.wells.plugs import Plugs
 
 _CONTAINER = Container("bayes-petro model", 2, "model of core properties", "fit")
@@ -78,7 +78,7 @@ def _write(model: FieldModel, path: Path) -> None:
         entries.append(
             {
                 "prefix": prefix,
-                "target": plugs.target.name,
+                "target": plugs.target.record(),
                 # Every prior is spelt out, so that the model does not depend on a later release's defaults.
                 "spec": asdict(fitted.design.spec) | {"priors": fitted.design.hyper.priors},
                 "scaling": asdict(fitted.design.scaling),
@@ -127,7 +127,7 @@ def _read_plugs(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, An
     columns = _read(tree, entry, "constant_data", ["well", *_PLUG_COLUMNS])
     columns["well"] = columns["well"].astype(str)
     inputs, units = tuple(settings["inputs"]), tuple(settings["units"])
-    return Plugs(**columns, inputs=inputs, units=units, target=TARGETS[entry["target"]])
+    return Plugs(**columns, inputs=inputs, units=units, target=target_from(entry["target"]))
 
 
 def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> FittedGP:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from bayes_petro.errors import InputError
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import KNOWN_TARGETS, TARGETS
 
 Kernel = Literal["se", "rq", "matern52", "matern32", "exp"]
 Mean = Literal["zero", "constant", "linear"]
@@ -150,7 +150,11 @@ class Options:
     spec: ModelSpec
     sampling: Sampling
     targets: Sequence[str] = option(
-        (), f"{' or '.join(TARGETS)}. Repeatable.", "--target", panel=None, show_default="all"
+        (),
+        f"{', '.join(KNOWN_TARGETS)}, or one that the study file declares. Repeatable.",
+        "--target",
+        panel=None,
+        show_default=" and ".join(TARGETS),
     )
     inputs: Sequence[str] = option(
         (), "Logs to use.", panel=None, metavar="GR,DT,...", show_default="the usual logs"
@@ -185,8 +189,6 @@ class Options:
         for name in ("targets", "inputs", "labels", "kernels"):
             object.__setattr__(self, name, names(getattr(self, name), lower=name in ("targets", "kernels")))
         object.__setattr__(self, "zones", whole_names(self.zones))
-        for target in self.targets:
-            check_choice("target", target, tuple(TARGETS))
         for kernel in self.kernels:
             check_choice("kernel", kernel, KERNELS)
 

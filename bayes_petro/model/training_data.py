@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bayes_petro.io.further_targets import with_targets
 from bayes_petro.io.load import Data, study_of
 from bayes_petro.model.limits import MIN_PLUGS
 from bayes_petro.model.spec import Options
 from bayes_petro.model.training_geology import check_categories, with_geology
-from bayes_petro.targets import TARGETS
+from bayes_petro.targets import KNOWN_TARGETS, TARGETS
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
@@ -18,9 +19,11 @@ def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]
 
     The plugs have yet to be `screened`.
     """
-    study, logs = with_geology(study_of(data, detection_limit=options.detection_limit), options)
+    study = with_targets(study_of(data, detection_limit=options.detection_limit), options.targets)
+    study, logs = with_geology(study, options)
     inputs = study.resolve_inputs(logs) if logs else (*study.default_inputs(), *study.optional_inputs())
-    targets = [target for target in TARGETS if target in (options.targets or study.targets() or TARGETS)]
+    wanted = options.targets or study.targets() or TARGETS
+    targets = [target for target in dict.fromkeys([*KNOWN_TARGETS, *sorted(wanted)]) if target in wanted]
     plugs = {target: study.plugs(target, inputs) for target in targets}
     for each in plugs.values():
         check_categories(each)

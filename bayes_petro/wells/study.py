@@ -123,7 +123,7 @@ class Study:
                     "be learned from it. Check the column, or leave it out with --inputs."
                 )
         units = tuple(common_unit(wells, curve) for curve in inputs)
-        plugs = Plugs(name, depth, logs, tuple(inputs), units, TARGETS[target], value, censored)
+        plugs = Plugs(name, depth, logs, tuple(inputs), units, wells[0].target(target), value, censored)
         return self._with_surroundings(plugs, picked)
 
     def _with_surroundings(self, plugs: Plugs, picked: Sequence[tuple[Well, np.ndarray]]) -> Plugs:
