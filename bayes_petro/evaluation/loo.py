@@ -72,7 +72,7 @@ def _as_sampled(fitted: FittedGP, mixture: Mixture) -> np.ndarray:
     The draws saw the plug's pseudo-observation, and saw it tempered.
     """
     design, (shift, extra) = fitted.design, fitted.sites
-    latent, log_slope = Warp(*mixture.warps.T[:, :, None]).latent(design.y_below_ceiling)
+    latent, log_slope = Warp(*mixture.warps.T[:, :, None]).latent(design.y)
     variance, measured = mixture.variance + extra, ~design.plugs.censored
     density = log_slope * measured - 0.5 * (
         (latent + shift - mixture.mean) ** 2 / variance + np.log(variance)
