@@ -11,6 +11,7 @@ from bayes_petro.caches import move_unwritable_caches
 move_unwritable_caches()
 
 _HOMES = {
+    "inspect": "api.inspect",
     "compare": "api.compare",
     "fit": "api.fit",
     "predict": "api.predict",

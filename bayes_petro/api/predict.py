@@ -9,7 +9,7 @@ from typing import Literal
 
 from bayes_petro.apply.batches import check_at_least, in_batches
 from bayes_petro.apply.curve_files import Destination
-from bayes_petro.apply.depth_units import DEPTH_UNITS, in_one_depth_unit
+from bayes_petro.apply.depth_units import in_one_depth_unit
 from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
@@ -20,8 +20,9 @@ from bayes_petro.errors import InputError
 from bayes_petro.execution.jobs import Progress
 from bayes_petro.io.load import Data
 from bayes_petro.io.tops_file import TopsColumns, TopsFile
-from bayes_petro.model.spec import check_choice, whole_names
+from bayes_petro.model.spec import whole_names
 from bayes_petro.report.predicted import PredictedPage
+from bayes_petro.wells.units import chosen_depth_unit
 
 MAX_REALISATIONS = 1_000
 
@@ -71,8 +72,7 @@ def predict(
         raise InputError(f"--realisations is {realisations}. Give from 0 to {MAX_REALISATIONS:,}.")
     if draws not in (None, "all") and not (isinstance(draws, int) and draws > 0):
         raise InputError(f'--draws is {draws}. Give a number above 0, or "all".')
-    if depth_unit is not None:
-        check_choice("depth-unit", depth_unit := depth_unit.lower(), DEPTH_UNITS)
+    depth_unit = chosen_depth_unit(depth_unit)
     model, model_files = open_model(model)
     picks = TopsFile.given(tops, tops_unit, tops_columns)
     wells = wells_for(model, logs, well=well, new=new, others=model_files + ([picks.path] if picks else []))

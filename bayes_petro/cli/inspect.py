@@ -1,12 +1,14 @@
 """The `inspect` command."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bayes_petro.cli.options import (
     MODEL_OPTIONS,
+    RUNNING,
     ZONE_OPTIONS,
     DataFiles,
     Example,
@@ -15,6 +17,7 @@ from bayes_petro.cli.options import (
     passing_on,
 )
 from bayes_petro.cli.terminal import print_table, print_text
+from bayes_petro.cli.well_commands import PAGE_OPTIONS
 
 if TYPE_CHECKING:
     from bayes_petro.wells.well import Well
@@ -23,20 +26,28 @@ _SPANS_SHOWN = 4
 _CATEGORIES_SHOWN = 40
 
 
-@passing_on(**{name: MODEL_OPTIONS[name] for name in ("inputs", "labels", *ZONE_OPTIONS, "detection_limit")})
+@passing_on(
+    **{name: MODEL_OPTIONS[name] for name in ("inputs", "labels", *ZONE_OPTIONS, "detection_limit")},
+    depth_unit=PAGE_OPTIONS["depth_unit"],
+    force=RUNNING["force"],
+)
 def inspect(
     data: DataFiles = None,
     example: Example = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a list with an object for each well.")
     ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Draw crossplots, histograms and log coverage here.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Show what was read, how it was understood, and every row dropped with the reason."""
+    from bayes_petro.api.inspect import PAGE
     from bayes_petro.api.inspect import inspect as run
     from bayes_petro.report.merging import merged_warnings
 
-    found = run(data_paths(data, example), **for_api(options))
+    found = run(data_paths(data, example), out, **for_api(options))
     if as_json:
         typer.echo(json.dumps(found.records(), indent=2))
     else:
@@ -56,6 +67,8 @@ def inspect(
                 print_text(str(note))
     for warning in merged_warnings(found.notes):
         print_text(f"Warning: {warning}", "yellow", stderr=as_json)
+    if out is not None:
+        print_text(f"Pictures: {out / PAGE}", stderr=as_json)
 
 
 def _title(well: "Well") -> str:

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from bayes_petro.errors import InputError
 from bayes_petro.targets import Target
 
 _SPELLINGS = {
@@ -47,6 +48,14 @@ _SPELLINGS = {
 _CANONICAL = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1 in": 0.00254}
+
+
+def chosen_depth_unit(option: str | None) -> str | None:
+    """Either "m" or "ft", from any spelling of --depth-unit; None if it was not given."""
+    unit = None if option is None else canonical_unit(option)
+    if option is not None and unit not in ("m", "ft"):
+        raise InputError(f"--depth-unit is {option}. Give m or ft.")
+    return unit
 
 
 def written_depth_unit(unit: str) -> str:

@@ -88,6 +88,10 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
+def shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}\N{HORIZONTAL ELLIPSIS}"
+
+
 @styled
 def new_figure(
     rows: int = 1,

@@ -14,7 +14,18 @@ from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
 from bayes_petro.report.comparison.findings import model_label
 from bayes_petro.report.page.panels import logarithmic, padded, panel_grid, spaced
-from bayes_petro.report.page.style import BAND, BLUE, GREEN, GREY, INK, PAGE_WIDTH, PURPLE, RED, styled
+from bayes_petro.report.page.style import (
+    BAND,
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    PAGE_WIDTH,
+    PURPLE,
+    RED,
+    shortened,
+    styled,
+)
 from bayes_petro.report.tracks.depth_axis import DepthAxis
 from bayes_petro.wells.default_inputs import holding
 from bayes_petro.wells.plugs import Plugs
@@ -163,5 +174,5 @@ def _name_tops(axes: Axes, axis: DepthAxis, tops: list[tuple[float, str]]) -> No
     places = axis.place(np.where(axis.shows(depths), depths, resumed))
     for (_, zone), place, room in zip(tops, places, np.diff(places, append=np.inf), strict=True):
         if room > axis.length * 0.12 / _HEIGHT:
-            name = zone if len(zone) <= 18 else f"{zone[:17]}\N{HORIZONTAL ELLIPSIS}"
+            name = shortened(zone, 18)
             axes.text(1.03, place, name, transform=axes.get_yaxis_transform(), size=7, va="top")

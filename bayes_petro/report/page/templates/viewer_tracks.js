@@ -42,11 +42,11 @@ function tracksOf(well) {
     strip("Flag", view => kinds.map(({meaning, colour, code, values}) =>
       ({...inLegend(`Flag ${code}: ${meaning}`), ...filled(colour), ...barPoints(along, values, view)})));
   }
-  for (const [name, values, colour] of [["Net", well.net, "#E6B422"], ["Pay", well.pay, "#009E73"]]) {
+  for (const [name, values, colour] of [["Net", well.net, "#A47C48"], ["Pay", well.pay, "#009E73"]]) {
     if (values) strip(name, view => [{name, ...filled(colour), ...barPoints(along, values, view)}]);
   }
   if (well.zones.length) {
-    tracks.push({pixels: 128, zones: true, scales: [{name: "Tops", left: 0, right: 1, plain: true, traces: () => zoneTraces(well)}]});
+    tracks.push({pixels: 150, zones: true, scales: [{name: "Tops", left: 0, right: 1, plain: true, traces: () => zoneTraces(well)}]});
   }
   return tracks;
 }
@@ -91,14 +91,14 @@ function zoneNames(zones, [top, base], pixel, x, pixels) {
     const y = Math.max(zone.top, free), room = (Math.min(zone.base, base) - y) / pixel;
     if (room < 12) continue;
     const mark = !zone.uncored ? "" : room < 28 ? " (no core)" : "<br>(no core)";
-    const text = literal(shortened(zone.name, Math.floor(pixels / 6.4) - (mark.startsWith(" ") ? 9 : 0))) + mark;
+    const text = literal(shortened(zone.name, Math.floor(pixels / 6.4) - (mark.startsWith(" ") ? 10 : 0))) + mark;
     names.push({text, x, y, yref: "y", xanchor: "left", yanchor: "top", align: "left", xshift: 2});
     free = y + (mark.startsWith("<") ? 28 : 14) * pixel;
   }
   return names;
 }
 
-// As on a printed log: the scale's ends beside a line in the curve's colour, under its name and unit.
+// As on a printed log: the name, over the unit between the scale's ends, all in the curve's colour.
 function header(scale, [from, to], pixels, row) {
   const font = {color: scale.colour ?? INK}, yshift = 2 + row * HEADER_ROW, middle = (from + to) / 2;
   const label = (text, x, xanchor, lift) => ({text, x, xanchor, y: 1, yanchor: "bottom", yshift: yshift + lift, font});
@@ -114,7 +114,9 @@ function header(scale, [from, to], pixels, row) {
 
 function scaleAxis({left, right, log, plain}, domain) {
   const range = log ? [Math.log10(left), Math.log10(right)] : [left, right];
-  const grid = log ? {dtick: 1} : {tick0: left, dtick: Math.abs(right - left) / 5};
+  const width = Math.abs(right - left);
+  const isRound = parts => /^(1\.0|2\.0|2\.5|5\.0)0e/.test((width / parts).toExponential(2));
+  const grid = log ? {dtick: 1} : {tick0: left, dtick: width / ([4, 5, 3, 6, 7].find(isRound) ?? 4)};
   return {
     type: log ? "log" : "linear", range, domain, ...grid, fixedrange: true, showticklabels: false,
     zeroline: false, showgrid: !plain, gridcolor: GRID,

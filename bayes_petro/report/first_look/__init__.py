@@ -1,0 +1,1 @@
+"""The pictures that `inspect` draws of data, before any model."""
