@@ -52,10 +52,10 @@ def _bars(axes: Axes, well: Well, logs: Sequence[str], inputs: Sequence[str], me
         if key := well.find_curve(name):
             present = np.isfinite(well.curves[key].values).reshape(len(well.depth), -1).any(axis=1)
             spans = logged_intervals(well.depth, present) / metres
-            # Edges keep a run that is thinner than a pixel in view.
-            style = {"color": BLUE if name in inputs else _OTHER, "linewidth": 0.3}
+            shade = BLUE if name in inputs else _OTHER
             outline = np.column_stack([spans, np.full(len(spans), np.nan)]).ravel()
-            axes.fill_betweenx(outline, place - 0.33, place + 0.33, **style)
+            # Edges keep a run that is thinner than a pixel in view.
+            axes.fill_betweenx(outline, place - 0.33, place + 0.33, color=shade, linewidth=0.3)
     if well.core is not None:
         axes.hlines(well.core.depth / metres, len(logs) - 0.35, len(logs) + 0.35, color=RED, linewidth=0.6)
     tops = [top.depth / metres for top in well.tops]

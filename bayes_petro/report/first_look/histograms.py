@@ -1,7 +1,7 @@
 """Each log's and each core measurement's distribution, with a row for each well."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,7 +54,7 @@ def _edges(quantity: Distribution) -> np.ndarray:
     return (np.geomspace if quantity.log else np.linspace)(low, high, _BINS + 1)
 
 
-def _histogram(axes: Axes, values: np.ndarray, edges: np.ndarray, row: int, **style: object) -> None:
+def _histogram(axes: Axes, values: np.ndarray, edges: np.ndarray, row: int, **style: Any) -> None:
     counts, _ = np.histogram(values, edges)
     if counts.any():
         axes.stairs(row + 0.45 - 0.85 * counts / counts.max(), edges, baseline=row + 0.45, **style)

@@ -1,0 +1,94 @@
+"""The page beside predicted curves, and the unit of their depths."""
+
+import base64
+import json
+import re
+import zlib
+
+import lasio
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayes_petro as bp
+
+
+def wells_in(page):
+    """Each well's description, and a function that reads one of its arrays."""
+    for packed in re.findall(r'id="viewer-data-\d+">([^<]*)', page.read_text("utf-8")):
+        described, arrays = map(base64.b64decode, packed.split())
+        steps = np.frombuffer(zlib.decompress(arrays), np.uint8).reshape(4, -1).T.copy().view("<u4")
+        numbers = np.cumsum(steps, dtype="<u4").view("<f4")
+        yield json.loads(described), lambda span, numbers=numbers: numbers[slice(*span)]
+
+
+@pytest.fixture
+def in_feet(logs):
+    return logs.assign(**{"DEPTH (m)": 7000 + 0.5 * np.arange(50)}).rename(
+        columns={"DEPTH (m)": "DEPTH (ft)"}
+    )
+
+
+def test_the_page_holds_the_curves_and_a_tied_wells_plugs(fitted, plug_table, logs, tops, tmp_path):
+    found = bp.predict(fitted, logs, tmp_path / "a.csv", well="A", tops=tops)
+    assert found.page == tmp_path / "a_logs.html"
+    ((well, array),) = wells_in(found.page)
+    assert array(well["along"]["depth"]) == pytest.approx(found.curves["DEPT"])
+    for target, name in zip(well["targets"], ("PHI", "PERM"), strict=True):
+        for span, level in zip(target["quantiles"], (10, 50, 90), strict=True):
+            assert array(span) == pytest.approx(found.curves[f"{name}_Q{level}"], rel=1e-4)
+    assert array(well["targets"][0]["plugs"]["values"]) == pytest.approx(plug_table.iloc[:50, 5], rel=1e-4)
+    assert array(well["flag"]).tolist() == found.curves["FLAG"].tolist()
+    assert array(well["net"]).tolist() == found.curves.eval("PHI_Q50 >= 0.1 and PERM_Q50 >= 1").tolist()
+    assert [(zone["name"], zone["top"]) for zone in well["zones"]] == [("Upper", 2000), ("Lower", 2008.1)]
+
+
+def test_a_new_well_without_depths_goes_by_row_and_has_no_plugs(fitted, logs, tmp_path):
+    ((well, array),) = wells_in(bp.predict(fitted, logs.iloc[:, 1:], tmp_path / "a.csv", new=True).page)
+    assert (well["unit"], array(well["along"]["depth"]).tolist()) == ("", list(range(1, 51)))
+    assert not len(array(well["targets"][0]["plugs"]["values"]))
+
+
+def test_a_folder_filled_over_several_runs_keeps_every_wells_page(fitted, logs, in_feet, tmp_path, las):
+    one, other = las(tmp_path / "one.las", logs, "One"), las(tmp_path / "two.las", in_feet * 1.01, "Two")
+    pages = [bp.predict(fitted, each, tmp_path / "out").page.name for each in (one, other, other, one)]
+    assert pages == ["logs.html", "logs_2.html", "logs_2.html", "logs.html"]
+
+
+def test_a_page_of_the_users_is_refused_before_any_curve_is_written(model, logs, tmp_path, las, write, run):
+    page, command = (
+        write(tmp_path / "out/logs.html", "mine"),
+        ["predict", model, las(tmp_path / "a.las", logs)],
+    )
+    assert run(*command, "--out", page.parent).exit_code == 2
+    assert list(page.parent.iterdir()) == [page]
+    assert run(*command, "--out", page.parent, "--no-report").exit_code == 0
+    assert page.read_text() == "mine"
+    assert "Log viewer" in run(*command, "--out", page.parent, "--force").output
+    assert len(list(wells_in(page))) == 1
+
+
+def test_the_depth_unit_holds_for_the_curves_and_the_page(fitted, logs, tmp_path):
+    found = bp.predict(fitted, logs, tmp_path / "a.las", well="A", depth_unit="ft")
+    written, ((well, array),) = lasio.read(tmp_path / "a.las"), wells_in(found.page)
+    assert (written.curves["DEPT"].unit, well["unit"]) == ("FT", "ft")
+    for depth in (
+        written.index,
+        array(well["along"]["depth"]),
+        array(well["targets"][0]["plugs"]["along"]["depth"]),
+    ):
+        assert depth == pytest.approx(logs["DEPTH (m)"] / 0.3048)
+    assert found.curves["PHI_Q50"].equals(bp.predict(fitted, logs, well="A").curves["PHI_Q50"])
+    with pytest.raises(bp.InputError, match="Give m or ft"):
+        bp.predict(fitted, logs, depth_unit="cm")
+
+
+def test_one_table_has_one_unit_and_a_folders_files_keep_their_own(fitted, logs, in_feet, tmp_path, las):
+    files = [las(tmp_path / "one.las", logs, "One"), las(tmp_path / "two.las", in_feet, "Two")]
+    bp.predict(fitted, files, tmp_path / "both.csv")
+    found = bp.predict(fitted, files, tmp_path / "out")
+    for table in (pd.read_csv(tmp_path / "both.csv"), found.curves):
+        assert set(table["DEPT_UNIT"]) == {"m"}
+        assert table["DEPT"].iloc[[0, 50]].tolist() == [2000, 2133.6]
+    assert lasio.read(tmp_path / "out/two_predicted.las").index[0] == 7000
+    assert [well["unit"] for well, _ in wells_in(found.page)] == ["m", "ft"]
