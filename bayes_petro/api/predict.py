@@ -14,6 +14,7 @@ from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.apply.target_curves import curve_predictor, model_header, within_limit
+from bayes_petro.apply.uncored import uncored_summary
 from bayes_petro.apply.well_geology import placed_wells, values_a_row
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.errors import InputError
@@ -22,6 +23,7 @@ from bayes_petro.io.load import Data
 from bayes_petro.io.tops_file import TopsColumns, TopsFile
 from bayes_petro.model.spec import whole_names
 from bayes_petro.report.predicted import PredictedPage
+from bayes_petro.report.tracks.scales import USUAL_LOGS
 from bayes_petro.wells.units import chosen_depth_unit
 
 MAX_REALISATIONS = 1_000
@@ -75,7 +77,9 @@ def predict(
     depth_unit = chosen_depth_unit(depth_unit)
     model, model_files = open_model(model)
     picks = TopsFile.given(tops, tops_unit, tops_columns)
-    wells = wells_for(model, logs, well=well, new=new, others=model_files + ([picks.path] if picks else []))
+    others = model_files + ([picks.path] if picks else [])
+    drawn = [name for name in USUAL_LOGS if name not in model.inputs and report and out is not None]
+    wells = wells_for(model, logs, well=well, new=new, others=others, keep=drawn)
     destination = page = None
     if out is not None:
         header = model_header(model, model_files)
@@ -100,6 +104,14 @@ def predict(
     if depth_unit or not (destination and destination.is_folder):
         placed = in_one_depth_unit(placed, depth_unit)
     batches = in_batches(placed, values_a_row(model) + len(model.fits) * realisations)
-    found = gather(batches, predictor, wells, destination, keep_curves, page.add if page else None)
+    found = gather(
+        batches,
+        predictor,
+        wells,
+        destination,
+        keep_curves,
+        partial(uncored_summary, model),
+        page.add if page else None,
+    )
     found = replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))
     return replace(found, page=page.write(found)) if page else found

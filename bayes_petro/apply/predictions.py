@@ -16,6 +16,17 @@ from bayes_petro.errors import Failure
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.wells.well import Note
 
+_TITLES = {
+    "well": "well",
+    "treated_as": "treated as",
+    "depths": "depths",
+    "outside": "edge (1)",
+    "missing": "too few logs (2)",
+    "fewer_logs": "fewer logs (3)",
+    "unlike": "unlike core (4)",
+    "uncored": "in uncored zones",
+}
+
 
 @dataclass(frozen=True)
 class Predictions:
@@ -24,7 +35,9 @@ class Predictions:
     Attributes:
         curves: a row for each depth: DEPT and the curves; for several wells also WELL, DEPT_UNIT and
             TIED_TO. Empty without `keep_curves`.
-        wells: a row for each well: its tie, depths, shares flagged 1 (`outside`) and 2 (`missing`), and file.
+        wells: a row for each well: its tie, depths, file, and the shares flagged 1 (`outside`), 2
+            (`missing`), 3 (`fewer_logs`) and 4 (`unlike`). `predict` adds the share that is predicted in
+            formations with no training core (`uncored`), and their names (`uncored_zones`).
         notes: what the user should check.
         failures: the wells or files that were skipped, and why.
         basis: how each target's training core was measured, for a model that learnt from core.
@@ -40,8 +53,12 @@ class Predictions:
 
     def flag_shares(self) -> pd.DataFrame:
         """The wells as they are shown: their ties, depths, and the shares of those under each flag."""
-        titles = {"treated_as": "treated as", "outside": "outside range", "missing": "input missing"}
-        return self.wells.drop(columns=["depth_unit", "file"]).rename(columns=titles)
+        shown = self.wells.filter(items=_TITLES).dropna(axis=1, how="all")
+        return shown.rename(columns=_TITLES)
+
+    def uncored_zones(self) -> list[str]:
+        """The formations that were predicted although no training well has core in them."""
+        return list(dict.fromkeys(zone for own in self.wells.get("uncored_zones", ()) for zone in own))
 
 
 def gather(
@@ -50,11 +67,12 @@ def gather(
     wells: InputWells,
     destination: Destination | None,
     keep_curves: bool,
+    describe: Callable[[InputWell], dict[str, Any]] = lambda each: {},
     show: Callable[[InputWell, list[OutputCurve]], None] | None = None,
 ) -> Predictions:
     """Predict and write `wells`, a batch at a time. `predict` leaves its failures in `wells`.
 
-    `show` is given each well that was written.
+    `describe` gives further columns of the table of wells, and `show` is given each well that was written.
     """
     kept, summary = [], []
     for batch in batches:
@@ -64,7 +82,7 @@ def gather(
         for (each, curves), path in (
             destination.add(predicted) if destination else zip(predicted, repeat(None))
         ):
-            summary.append(_summary(each, path))
+            summary.append(_summary(each, path) | describe(each))
             kept += [(each, curves)] * keep_curves
             if show:
                 show(each, curves)

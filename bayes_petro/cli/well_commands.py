@@ -82,6 +82,8 @@ def finish(result: "Predictions | ZoneSummary", written: str) -> None:
 def finish_curves(result: "Predictions", out: Path) -> None:
     shown = result.flag_shares()
     print_table(shown, formats=dict.fromkeys(shown.select_dtypes(float), ".0%"))
+    if uncored := result.uncored_zones():
+        print_text(f"Predicted, but with no core in any training well: {', '.join(uncored)}")
     written = result.wells["file"].unique()
     curves = f"Curves: {written[0]}" if len(written) == 1 else f"Curves: {len(written)} files in {out}"
     finish(result, curves + (f"\nLog viewer: {result.page}" if result.page else ""))

@@ -92,3 +92,16 @@ def test_one_table_has_one_unit_and_a_folders_files_keep_their_own(fitted, logs,
         assert table["DEPT"].iloc[[0, 50]].tolist() == [2000, 2133.6]
     assert lasio.read(tmp_path / "out/two_predicted.las").index[0] == 7000
     assert [well["unit"] for well, _ in wells_in(found.page)] == ["m", "ft"]
+
+
+def test_uncored_formations_are_marked_and_logs_that_are_no_input_are_drawn(
+    plug_table, logs, tops, tmp_path, las, run
+):
+    model, cored = tmp_path / "model.nc", plug_table.assign(ZONE="LOWER")
+    bp.fit(cored, out=model, inputs="RHOB", targets="porosity", kernels="exp", starts=1, jobs=1)
+    result = run("predict", model, las(tmp_path / "a.las", logs), "--tops", tops, "--out", tmp_path / "out")
+    assert "no core in any training well: Upper\n" in result.output
+    assert "42%" in result.output  # 21 of 50 depths
+    ((well, _),) = wells_in(tmp_path / "out/logs.html")
+    assert [zone["uncored"] for zone in well["zones"]] == [True, False]
+    assert [curve["name"] for track in well["tracks"] for curve in track] == ["GR", "RT", "RHOB"]

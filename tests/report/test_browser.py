@@ -159,6 +159,7 @@ def long_well(name, unit):
                 PERMEABILITY, np.where(predicted[:, None], [0.0123, 45.6, 7890], np.nan), plugs, plugs.value
             )
         ],
+        faulty={"RT": depth > 3800},
         flag=np.select([depth > 3800, predicted], [3, 0], 4),
         net=np.where(predicted, 0.75, np.nan),
         zones=[Zone("<b>Cap</b>", 1000, 3800), Zone("Sand", 3800, 4000)],
@@ -214,6 +215,7 @@ def test_the_viewer_opens_on_the_prediction_with_the_usual_scales(viewer):
     assert (axes["RHOB"]["range"], axes["NPHI"]["range"]) == ([1.95, 2.95], [0.45, -0.15])
     assert axes["RHOB"]["domain"] == axes["NPHI"]["domain"]
     points = {trace["name"]: (trace["x"], trace["y"]) for trace in traces}
+    assert points["Faulty log, left out"][1][0] == pytest.approx(3800, abs=0.6) == points["RT"][1][-2]
     assert points["Core plug"][1] == [3850] and points["Below detection limit"][1] == [3900]
     for name, ends in {
         "3: without a missing or faulty log": (3800, 4000),
@@ -240,7 +242,7 @@ def test_the_pointer_shows_every_value_at_its_depth(viewer):
         "3850.00 m",
         "Sand",
         f"GR: {50 + np.sin(3850):.4g} gAPI",
-        "RT: 12.34 ohm.m",
+        "RT: 12.34 ohm.m (faulty, left out)",
         "RHOB: 2.345 g/cm3",
         "NPHI: 0.1234 v/v",
         "<i>X: 7 <b>",

@@ -1,18 +1,16 @@
 """A well that a model was applied to, made ready for the log viewer."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
 from bayes_petro.apply.input_wells import InputWell
+from bayes_petro.apply.uncored import own_geology, uncored_zones, zones_of
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.tracks.well_logs import CorePoints, TargetLog, WellLogs
-from bayes_petro.wells.geology import Geology, positions
+from bayes_petro.wells.geology import positions
 from bayes_petro.wells.mnemonics import matrix_in
-from bayes_petro.wells.plugs import ZONE, Plugs
 from bayes_petro.wells.well import Curve
-from bayes_petro.wells.zone_layout import Zone, is_named, zones_between
 
 
 def applied_logs(
@@ -32,48 +30,29 @@ def applied_logs(
         own = trained[name].take((trained[name].well == each.core_use.well) & has_depth)
         plugs = CorePoints(own.depth, own.value, own.censored)
         targets.append(TargetLog(own.target, values, plugs, trained[name].value))
-    assert each.surroundings is not None
-    geology = each.surroundings.geology  # whose tops may be the model's, where the user gave others
-    zones = zones_of(replace(geology, tops=well.tops or geology.tops))
+    zones, faulty = zones_of(own_geology(each)), np.isnan(each.logs) & np.isfinite(each.raw_logs)
     return WellLogs(
         well.name,
         positions(well.depth) + (not has_depth),
         well.depth_unit if has_depth else "",
         _logs(model, each),
         targets,
+        faulty={name: rows for name, rows in zip(model.inputs, faulty.T, strict=True) if rows.any()},
         flag=each.flag,
         net=net,
         pay=pay,
         net_meaning=net_meaning,
         zones=zones,
-        uncored=uncored_zones(zones, trained.values()),
+        uncored=uncored_zones(zones, model.is_cored),
         about=f"Treated as {each.core_use}.",
     )
 
 
 def _logs(model: FieldModel, each: InputWell) -> dict[str, Curve]:
+    """The inputs as they were read, then any other log that the well kept."""
     logs = {}
-    for name, unit, values in zip(model.inputs, model.units, each.logs.T, strict=True):
+    for name, unit, values in zip(model.inputs, model.units, each.raw_logs.T, strict=True):
         matrix = matrix_in(unit) if unit.startswith("v/v ") else ""
         logs[name] = Curve(values, "v/v" if matrix else unit, name, matrix=matrix)
-    return logs
-
-
-def zones_of(geology: Geology) -> list[Zone]:
-    """From the tops, or else from a column of zones."""
-    if geology.tops:
-        return zones_between(geology.tops, geology.last_depth)
-    column = geology.labels.get(ZONE)
-    return [] if column is None else list(map(Zone, column.names, column.top, column.base))
-
-
-def uncored_zones(zones: Sequence[Zone], training: Iterable[Plugs]) -> frozenset[str]:
-    """Those with no training plug. None is, if the training wells had no tops to tell by.
-
-    A group is cored if a formation within it is.
-    """
-    labelled = {name for plugs in training for name in set(plugs.labels.get(ZONE, ())) if name}
-    names = [part for name in labelled for part in (name, *name.split(" / "))]
-    cored = [zone for zone in zones if is_named(zone.name, names)]
-    holding = {zone.name for zone in zones if any(zone.top <= c.top and c.base <= zone.base for c in cored)}
-    return frozenset({zone.name for zone in zones} - holding - {c.name for c in cored} if names else ())
+    others = {name: curve for name, curve in each.well.curves.items() if name not in (*logs, "TVD")}
+    return logs | {name: curve for name, curve in others.items() if curve.values.shape == each.flag.shape}

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from bayes_petro.apply.uncored import zones_of
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
 from bayes_petro.report.comparison.findings import model_label
@@ -27,7 +28,9 @@ from bayes_petro.report.page.style import (
     styled,
 )
 from bayes_petro.report.tracks.depth_axis import DepthAxis
+from bayes_petro.report.tracks.held_out import without_plugs
 from bayes_petro.wells.default_inputs import holding
+from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.well import Well
 
@@ -70,7 +73,7 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
         axes.hlines(lines, 0, 1, transform=axes.get_yaxis_transform(), color=GREY, lw=0.8, linestyle="--")
         _clear_edges(axes)
     tracks[0].set_ylabel("Depth (m)" if has_depth else "Plug, in file order")
-    _name_tops(tracks[-1], axis, tops)
+    _name_tops(tracks[-1], axis, tops, without_plugs(zones_of(Geology.of(well, ())), results))
 
     handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG)]
     if any(core.censored.any() for core in cores):
@@ -165,7 +168,7 @@ def _clear_edges(axes: Axes) -> None:
     axes.set_xticks(ticks[np.abs(across - 0.5) < 0.45])
 
 
-def _name_tops(axes: Axes, axis: DepthAxis, tops: list[tuple[float, str]]) -> None:
+def _name_tops(axes: Axes, axis: DepthAxis, tops: list[tuple[float, str]], uncored: frozenset[str]) -> None:
     """Beside the last track, each under its line. A name that would cover the next one is left out."""
     starts = axis.stretches[:, 0]
     depths = np.array([depth for depth, _ in tops])
@@ -174,5 +177,5 @@ def _name_tops(axes: Axes, axis: DepthAxis, tops: list[tuple[float, str]]) -> No
     places = axis.place(np.where(axis.shows(depths), depths, resumed))
     for (_, zone), place, room in zip(tops, places, np.diff(places, append=np.inf), strict=True):
         if room > axis.length * 0.12 / _HEIGHT:
-            name = shortened(zone, 18)
+            name = f"{shortened(zone, 10)} (no core)" if zone in uncored else shortened(zone, 18)
             axes.text(1.03, place, name, transform=axes.get_yaxis_transform(), size=7, va="top")

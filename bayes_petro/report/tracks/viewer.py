@@ -89,6 +89,7 @@ def _described(well: WellLogs, unit: str, arrays: _Arrays) -> dict[str, Any]:
         [
             {"name": name, "unit": well.logs[name].unit, "colour": log_colour(name, place)}
             | {"values": arrays.add(well.logs[name].values[rows]), **scale._asdict()}
+            | ({"faulty": arrays.add(well.faulty[name][rows])} if name in well.faulty else {})
             for place, (name, scale) in enumerate(track.items())
         ]
         for track in log_tracks(well.logs)

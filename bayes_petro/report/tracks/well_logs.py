@@ -1,7 +1,7 @@
 """What the log viewer shows of one well, as plain arrays. Depths are in m, and in any order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class WellLogs:
 
     Attributes:
         depth_unit: that of the well's file; "" if `depth` holds row numbers, for want of depths.
+        faulty: for some of the `logs`, (n,) True where a reading was left out as faulty.
         flag: (n,) the FLAG curve.
         net, pay: (n,) from 0 to 1, as `net_meaning` explains.
         uncored: the names of the `zones` that have no core in any training well.
@@ -53,6 +54,7 @@ class WellLogs:
     depth_unit: str
     logs: dict[str, Curve]
     targets: Sequence[TargetLog]
+    faulty: dict[str, np.ndarray] = field(default_factory=dict)
     flag: np.ndarray | None = None
     net: np.ndarray | None = None
     pay: np.ndarray | None = None

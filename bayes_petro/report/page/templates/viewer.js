@@ -64,7 +64,9 @@ function valuesAt(depth, pixel) {
   for (const zone of well.zones.filter(({top, base}) => top <= at && at < base)) {
     lines.push(zone.name + (zone.uncored ? " (no core in any training well)" : ""));
   }
-  for (const curve of row < 0 ? [] : well.tracks.flat()) lines.push(`${curve.name}: ${withUnit(curve.values[row], curve.unit)}`);
+  for (const curve of row < 0 ? [] : well.tracks.flat()) {
+    lines.push(`${curve.name}: ${withUnit(curve.values[row], curve.unit)}${curve.faulty?.[row] ? " (faulty, left out)" : ""}`);
+  }
   for (const {name, unit, along, quantiles, plugs} of well.targets) {
     const [low, middle, high] = quantiles.map(values => values[rowOf(along)]);
     if (Number.isFinite(middle)) lines.push(`${name}: ${withUnit(middle, unit)} (${digits(low)} to ${digits(high)})`);

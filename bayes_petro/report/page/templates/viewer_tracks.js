@@ -1,6 +1,7 @@
 // A well's tracks as a Plotly figure.
 
 const INK = "#1F2933", GREY = "#7B8794", GRID = "#E4E7EB", BLUE = "#0072B2", BAND = "#BBD9EC", RED = "#D55E00";
+const FAULTY = "#A9B2BC";
 const FLAGS = [
   ["fine"],
   ["edge of the training rock", "#F0C93D"],
@@ -23,11 +24,12 @@ function tracksOf(well) {
   const {along} = well;
   const tracks = well.tracks.map(curves => ({
     share: curves.length > 1 ? 1.3 : 1,
-    scales: curves.map(curve => ({
+    scales: curves.map(withFaultsApart).map((curve, _, [, neutron]) => ({
       ...curve,
       traces: view => [
-        ...(curve.name === "RHOB" && curves[1] ? [crossover(along, curve, curves[1], view)] : []),
+        ...(curve.name === "RHOB" && neutron ? [crossover(along, curve, neutron, view)] : []),
         {name: literal(curve.name), ...line(curve.colour, 1), ...linePoints(along, curve.values, view)},
+        ...(curve.leftOut ? [{...inLegend("Faulty log, left out"), ...line(FAULTY, 1), ...linePoints(along, curve.leftOut, view)}] : []),
       ],
     })),
   }));
@@ -49,6 +51,11 @@ function tracksOf(well) {
     tracks.push({pixels: 150, zones: true, scales: [{name: "Tops", left: 0, right: 1, plain: true, traces: () => zoneTraces(well)}]});
   }
   return tracks;
+}
+
+function withFaultsApart(curve) {
+  const only = faulty => curve.values.map((value, row) => curve.faulty[row] === faulty ? value : NaN);
+  return curve.faulty ? {...curve, values: only(0), leftOut: only(1)} : curve;
 }
 
 // Shade where the density lies left of the neutron, as it does in clean sand and in gas.
