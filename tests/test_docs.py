@@ -29,7 +29,7 @@ def test_the_tutorial_goes_from_raw_files_to_a_zone_table(tmp_path, monkeypatch)
         result = CliRunner().invoke(app, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
     zones, curves = pd.read_csv("outputs/zones.csv"), lasio.read("outputs/B_predicted.las").df().dropna()
-    assert set(zones["well"]) == {"A", "B"}
+    assert set(zones["well"]) == set("ABCDEFG")
     assert zones.dropna(subset="kh_q50").eval("0 < kh_q10 < kh_q50 < kh_q90").all()
     assert curves.eval("0 <= PHI_Q10 <= PHI_Q50 < PHI_Q90 < 1").all()
     pages = re.findall(r"`(outputs/\S+\.html)`", (ROOT / "docs/tutorial.md").read_text("utf-8"))

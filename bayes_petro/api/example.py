@@ -8,7 +8,7 @@ from bayes_petro.io.writers.outputs import Outputs
 
 
 def example_study() -> Path:
-    """The study file of the two synthetic wells, A and B."""
+    """The study file of the synthetic wells, A to G."""
     return Path(str(resources.files("bayes_petro_example") / "study.toml"))
 
 

@@ -57,7 +57,9 @@ def _show(comparison: "Comparison", out: Path) -> None:
         scale = result.held_out.scale
         title = f"{scale.target.title} on held-out plugs ({scale.name}; held by 80% intervals)"
         print_table(scores, title, tables.formats(result), highlight=[0])
-        if len(result.fits) > 1:
+        if set(result.loo["verdict"]) == {"best", "too close to call"}:
+            print_text("On left-out training plugs, the kernels are too close to call.")
+        elif len(result.fits) > 1:
             title = f"Kernels for {target} on left-out training plugs (ELPD less the best one's)"
             print_table(tables.loo_side_by_side(result), title, tables.FORMATS)
     print_list("Findings", findings(comparison))

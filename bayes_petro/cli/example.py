@@ -14,11 +14,11 @@ def example(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the files.")],
     force: Force = False,
 ) -> None:
-    """Write a study of two synthetic wells, to try the commands on and to copy for your own wells."""
+    """Write a study of seven synthetic wells, to try the commands on and to copy for your own wells."""
     from bayes_petro.api.example import write_example
 
     study = shlex.quote(str(write_example(folder, force=force)))
     print_text(
-        f"Wrote two synthetic wells to {folder}. They show the workflow and are no evidence of accuracy."
+        f"Wrote seven synthetic wells to {folder}. They show the workflow and are no evidence of accuracy."
     )
-    print_text(f"Next:\n  bayes-petro inspect {study}\n  bayes-petro compare {study} --test B")
+    print_text(f"Next:\n  bayes-petro inspect {study}\n  bayes-petro compare {study}")

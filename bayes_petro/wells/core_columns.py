@@ -236,7 +236,8 @@ def measure_among(targets: tuple[Target, ...], name: str, unit: str, description
         measure = describe(target, [stem[0], *rest], description)
         measure = replace(measure, from_core=measure.from_core or bool(stem[1] or "core" in stem.groups()))
         is_interpreted = not measure.from_core and stem[0].upper() in _INTERPRETED
-        return replace(measure, clear=all(map(_is_qualifier, rest)) and not is_interpreted)
+        is_understood = all(_is_qualifier(word) or canonical_unit(word) in target.factors for word in rest)
+        return replace(measure, clear=is_understood and not is_interpreted)
     return None
 
 

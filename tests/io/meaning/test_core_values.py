@@ -147,3 +147,9 @@ def test_a_plain_curve_at_the_step_of_a_log_is_not_core(rock, step, targets):
 def test_unused_columns_are_listed_when_a_target_is_missing(study):
     notes = load_study(study("Sample,Depth (m),Porosidad,Perm (mD)\n1,101,12,5\n")).notes
     assert any(note.level == "warning" and 'does not use "Porosidad" as' in note.text for note in notes)
+
+
+def test_a_scale_factor_in_the_unit_is_refused_beside_logs_too(rock, write):
+    table = rock().rename(columns={"Perm (mD)": "Perm (mD/100)"})
+    with pytest.raises(InputError, match="scale factor"):
+        load_study(write("w.csv", table.to_csv(index=False)))
