@@ -57,6 +57,7 @@ class ModelSpec:
         best_log_context: the context slopes of the best porosity log, as a share of the other logs'.
         least_ceiling: the least gap above the greatest plug, in standard deviations of the target. Without
             one, the likelihood of several plugs at that value would grow without bound.
+        ceiling_range: how much further the ceiling can rise, in the same unit.
         linear_range: the standard deviations beyond which a log counts only logarithmically.
         far_variance: in units of the squared scatter, what is added for logs whose squared distance from the
             plugs' is twice the usual.
@@ -85,6 +86,7 @@ class ModelSpec:
     profile_cosines: int = 6
     noise_cosines: int = 4
     least_ceiling: float = 0.1
+    ceiling_range: float = 1.5
     linear_range: float = 3.0
     far_variance: float = 0.5
     streak_sd: float = 2.0

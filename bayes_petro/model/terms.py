@@ -300,24 +300,25 @@ class Profile(Term):
         )
 
     def basis(self, features: "Features") -> np.ndarray:
-        # Where the place is unknown, each cosine's root mean square gives the profile's average variance.
-        waves = np.nan_to_num(cosines(features.place, self.spec.profile_cosines), nan=1.0)
+        # Where the place is unknown, so is the profile: a last feature has its variance and no mean.
+        waves = np.nan_to_num(cosines(features.place, self.spec.profile_cosines))
+        waves = np.column_stack([waves, np.isnan(features.place)])
         zones = indicators(self.scaling, features, ZONE)
         return (zones[:, :, None] * waves[:, None]).reshape(len(waves), zones.shape[1] * waves.shape[1])
 
     def _spectrum(self, value: Values) -> tuple[np.ndarray, np.ndarray]:
-        """Each cosine's share of the variance, and the derivative of its log in the log of the length."""
+        """Each feature's share of the variance, and the derivative of its log in the log of the length."""
         squared = (np.pi * np.arange(1, self.spec.profile_cosines + 1) * value["profile_length"]) ** 2
         shares, slopes = (3 + squared) ** -2, -4 * squared / (3 + squared)
         shares /= shares.sum()
-        return shares, slopes - shares @ slopes
+        return np.r_[shares, 1.0], np.r_[slopes - shares @ slopes, 0.0]
 
     def scales(self, value: Values, rock: np.ndarray) -> Values:
         sd = value["profile_sd"] * np.sqrt(self._spectrum(value)[0])
         return {"trend_sd": np.tile(sd, len(self.scaling.categories[ZONE]) + 1)}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
-        by_cosine = by["trend_sd"].reshape(-1, self.spec.profile_cosines).sum(axis=0)
+        by_cosine = by["trend_sd"].reshape(-1, self.spec.profile_cosines + 1).sum(axis=0)
         return {"profile_sd": by_cosine, "profile_length": by_cosine * self._spectrum(value)[1] / 2}
 
 
@@ -414,16 +415,20 @@ class Ceiling(Term):
     def applies(self) -> bool:
         return self.spec.well_terms or self.spec.robust
 
+    def _share(self, value: Values) -> float:
+        """Of the most that the ceiling may rise. Unbounded, a few draws would make up most of mean k."""
+        return float(np.tanh(value["ceiling"] / self.spec.ceiling_range))
+
     def scales(self, value: Values, rock: np.ndarray) -> Values:
-        return {
-            "warp": (
-                self.scaling.greatest + self.spec.least_ceiling + value["ceiling"],
-                value["ceiling_width"],
-            )
-        }
+        gap = self.spec.least_ceiling + self.spec.ceiling_range * self._share(value)
+        return {"warp": (self.scaling.greatest + gap, value["ceiling_width"])}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
-        return {name: value[name] * part for name, part in zip(self.priors, by["warp"], strict=True)}
+        by_ceiling, by_width = by["warp"]
+        return {
+            "ceiling": value["ceiling"] * (1 - self._share(value) ** 2) * by_ceiling,
+            "ceiling_width": value["ceiling_width"] * by_width,
+        }
 
 
 def indicators(scaling: "Scaling", features: "Features", label: str) -> np.ndarray:

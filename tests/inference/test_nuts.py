@@ -155,7 +155,7 @@ def test_simulation_based_calibration(make_field):
     hyper, scaling, points = template.design.hyper, template.design.scaling, template.design.rows
     same = points.group[:, None] == points.group
     # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
-    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(100))
+    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(120))
     for trial, truth in enumerate(truths):
         scales, rows, (ceiling, width) = hyper.at(truth, points)
         along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
@@ -168,10 +168,10 @@ def test_simulation_based_calibration(make_field):
         )
         t = rng.multivariate_normal(np.zeros(len(plugs)), covariance)
         y = ceiling - width * np.logaddexp(0, (ceiling - t) / width)
+        if y.max() > scaling.greatest:  # no fit meets such core, and a choice by the data keeps ranks uniform
+            continue
         density = replace(density_of(template), y=y)
-        start = hyper.prior_mean.copy()
-        start[hyper.free["ceiling"]] = np.log(max(y.max() - scaling.greatest, 0) + 0.3)
-        mode = climb(density, start, np.diag(hyper.prior_sd**2), 0.01).theta
+        mode = climb(density, hyper.prior_mean, np.diag(hyper.prior_sd**2), 0.01).theta
         sampling = Sampling("nuts", seed=trial, chains=2, max_draws=36)
         theta = run_nuts(partial(replace, density), mode, density.laplace_covariance(mode), sampling)[0][
             "theta"
@@ -180,5 +180,6 @@ def test_simulation_based_calibration(make_field):
         # The likelihood's rank shows a fault that weakly informed parameters would hide.
         values = np.column_stack([draws, [density.likelihood(each).value for each in draws]])
         ranks.append((values[1:] < values[0]).sum(axis=0))
+    assert len(ranks) > 60
     for name, column in zip([*hyper.names, "likelihood"], np.transpose(ranks), strict=True):
         assert chisquare(np.bincount(column // 5, minlength=5)).pvalue > 0.001, name

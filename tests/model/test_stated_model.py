@@ -66,7 +66,8 @@ class Stated:
             pulled_in = self.basis @ self.beta + left
         self.s = np.sqrt(left @ left / (len(plugs) - len(self.beta)))
         self.g = np.sqrt(1 - self.s**2)
-        self.ceiling, self.width = self.y.max() + 0.1 + self.value["ceiling"], self.value["ceiling_width"]
+        self.ceiling = self.y.max() + 0.1 + 1.5 * np.tanh(self.value["ceiling"] / 1.5)
+        self.width = self.value["ceiling_width"]
         self.t = self.latent(self.y)
         self.training = self.covariance(plugs, plugs) + np.diag(self.noise(plugs) + self.extra)
 
@@ -170,8 +171,9 @@ class Stated:
         f = self.variance("amplitude") * (1 + np.sqrt(3) * r) * np.exp(-np.sqrt(3) * r)
 
         shares = (3 + (np.arange(1, 7) * np.pi * value["profile_length"]) ** 2) ** -2
-        wave_a, wave_b = (np.nan_to_num(waves(each.place, 6), nan=1.0) for each in (a, b))
+        wave_a, wave_b = (np.nan_to_num(waves(each.place, 6)) for each in (a, b))
         profile = self.variance("profile_sd") * (wave_a * shares / shares.sum()) @ wave_b.T
+        profile += self.variance("profile_sd") * np.outer(np.isnan(a.place), np.isnan(b.place))
         geology = zone * (self.variance("zone_sd") + profile) + facies * self.variance("label_sd[facies]")
 
         gap = np.abs(a.depth[:, None] - b.depth)
@@ -229,6 +231,7 @@ def samples(request, make_field, fitted):
     (well, lacking), plugs = request.param, make_field(36, seed=1)
     plugs.logs[:, lacking] = np.nan
     plugs.labels["zone"][20:26], plugs.labels["facies"][::7] = "Deep", "9"
+    plugs.place[30:] = np.nan
     depth = fitted.design.plugs.depth[STREAK] + 0.11 * (np.arange(36) - 10.3)
     return with_smoothings(replace(plugs, well=np.full(36, well), depth=depth))
 

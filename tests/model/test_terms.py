@@ -8,6 +8,7 @@ import pytest
 
 import bayes_petro as bp
 from bayes_petro.inference.fit import fit_gp
+from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -84,3 +85,24 @@ def test_kh_of_fully_cored_wells_with_streaks_is_near_the_truth(shared_data):
     found = bp.zones(model, folder / "study.toml").table.query("zone == 'Res'").set_index("well")
     ratio = found["kh_q50"] / pd.read_csv(folder / "truth.csv", index_col="well")["kh"]
     assert ratio.between(1 / 1.5, 1.5).tolist() == [True] * 4, ratio
+
+
+def test_an_unknown_place_gets_the_zones_average_profile_and_more_width(fitted, field):
+    upper = relabelled(field.take(field.well == "W0"), "zone", "Upper")
+    top, base, unknown = (
+        predict(fitted, replace(upper, place=np.full(len(upper), place)), tied=False)
+        for place in (0.05, 0.95, np.nan)
+    )
+    assert (top.mean - base.mean).mean() > 0.4
+    assert unknown.mean.mean() == pytest.approx((top.mean + base.mean).mean() / 2, abs=0.05)
+    assert unknown.sd.mean() > top.sd.mean()
+
+
+def test_no_draw_of_the_ceiling_lets_mean_permeability_run_away(fitted, field):
+    means = []
+    for ceiling in (5.0, 50.0):
+        theta = fitted.estimate.mode.copy()
+        theta[fitted.design.hyper.free["ceiling"]] = np.log(ceiling)
+        moved = FittedGP(fitted.design, replace(fitted.estimate, theta=theta[None, None]))
+        means.append(predict(moved, field, tied=False).physical_mean.mean())
+    assert means[1] == pytest.approx(means[0], rel=0.02)
