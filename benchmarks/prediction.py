@@ -21,9 +21,9 @@ from common import seconds, show
 from threadpoolctl import threadpool_limits
 
 import bayes_petro
-from bayes_petro.model.draw_compression import blend_of
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
+from bayes_petro.model.representative_draws import PREDICTION_DRAWS
 from bayes_petro.wells.plugs import Samples
 
 PLUGS, DEPTHS = 727, 100_000
@@ -59,6 +59,12 @@ def new_well(fitted, rows):
     )
 
 
+def at_mode(fitted):
+    """The covariance's scales, and the usual variance of the noise."""
+    scales, rows, _ = fitted.design.hyper.at(fitted.estimate.mode, fitted.design.rows)
+    return scales, np.median(rows.noise)
+
+
 def from_map(threads, timed):
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
@@ -67,10 +73,7 @@ def from_map(threads, timed):
     for label, paper in (("default model", False), ("paper's model", True)):
         fitted = fit(targets="porosity", paper=paper).gp()
         design, samples = fitted.design, new_well(fitted, DEPTHS)
-        scales, noise = (
-            design.hyper.scales(fitted.estimate.mode),
-            design.hyper.noise(fitted.estimate.mode, design.rows)[0],
-        )
+        scales, noise = at_mode(fitted)
         kernel = ConstantKernel(scales.amplitude**2) * Matern(scales.lengths, nu=0.5) + WhiteKernel(noise)
         peer = GaussianProcessRegressor(kernel, optimizer=None).fit(design.rows.x, design.y)
         x = design.new_rows(samples).x
@@ -78,7 +81,7 @@ def from_map(threads, timed):
         single, double = (
             predict(fitted, samples.take(slice(size))).quantiles[:1500] for size in (5000, 1500)
         )
-        rounding = np.abs(single - double).max() / (design.target_scaler.spread * noise**0.5)
+        rounding = np.abs(single - double).max() / (design.scaling.target.spread * noise**0.5)
         for count in threads:
             with threadpool_limits(count):
                 ours, theirs = timed(partial(predict, fitted, samples), partial(peer.predict, x, True))
@@ -92,11 +95,8 @@ def from_nuts(threads, timed, path):
 
     options = {"targets": "porosity", "method": "nuts", "chains": 2, "max_draws": 150}
     fitted = (bayes_petro.load_model(path) if path else fit(**options)).gp()
-    design, samples, blend = fitted.design, new_well(fitted, DEPTHS), blend_of(fitted)
-    scales, noise = (
-        design.hyper.scales(fitted.estimate.mode),
-        design.hyper.noise(fitted.estimate.mode, design.rows)[0],
-    )
+    design, samples = fitted.design, new_well(fitted, DEPTHS)
+    scales, noise = at_mode(fitted)
     x = design.new_rows(samples).x
     with pm.Model():  # the kernel alone, which spares the peer the other terms
         length = pm.LogNormal("length", shape=x.shape[1])
@@ -106,17 +106,19 @@ def from_nuts(threads, timed, path):
         for count in threads:
             with threadpool_limits(count):
                 ours, theirs = timed(partial(predict, fitted, samples), peer)
-            rows.append((count, ours, ours / len(blend.thetas), theirs, theirs * len(blend.thetas) / ours))
+            rows.append((count, ours, ours / PREDICTION_DRAWS, theirs, theirs * PREDICTION_DRAWS / ours))
     show(
         pd.DataFrame(rows, columns=["BLAS threads", "ours (s)", "ours a draw", "PyMC a draw", "ratio"]),
-        f"NUTS, {DEPTHS:,} depths, {len(blend.thetas)} draws, {len(blend.mean.exact)} of them exact",
+        f"NUTS, {DEPTHS:,} depths, {PREDICTION_DRAWS} draws",
     )
 
     rows = []
     new = new_well(fitted, 600)
     cored = replace(new, well=np.full(len(new), design.wells[0]))
     for label, where in {"new well": new, "cored well": cored}.items():
-        found, exact = (predict(fitted, where, draws=draws).quantiles for draws in (blend, len(fitted.draws)))
+        found, exact = (
+            predict(fitted, where, draws=draws).quantiles for draws in (PREDICTION_DRAWS, len(fitted.draws))
+        )
         error = 100 * np.abs(found - exact) / ((exact[:, 2:] - exact[:, :1]) / 2.563)
         rows.append((label, np.sqrt(np.mean(error**2)), error.max()))
     title = f"Quantile error against all {len(fitted.draws)} draws, % of the sd"

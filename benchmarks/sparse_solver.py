@@ -48,7 +48,7 @@ def peers(python=sys.executable):
             fitted, cost = timed_fit(spec, train)
             rmse = np.sqrt(np.mean((predict(fitted, test).quantiles[:, 1] - test.value) ** 2))
             rows.append({"well": well, "fit": name, "RMSE": rmse} | cost)
-        plain, scaler = fitted.design, fitted.design.target_scaler
+        plain, scaler = fitted.design, fitted.design.scaling.target
         arrays = {
             "x": plain.rows.x,
             "y": plain.y,

@@ -62,7 +62,7 @@ def predict(
         well: a name for the one well of `logs`, or the one to take from a file of several.
         new: tie no well to its core, even a training well.
         realisations: how many joint draws along depth to add, from `seed`.
-        draws: predict from so many NUTS draws, or all, each exactly. By default 64 are blended.
+        draws: predict from all NUTS draws, or from so many that stand for them; by default 16.
         depth_unit: "m" or "ft". By default each well keeps its own, and one table takes its first well's.
         report: False leaves out the page with the log viewer, which is written beside `out`.
         keep_curves: False returns no curves, so that a folder of any size fits in memory.

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -18,13 +17,12 @@ from bayes_petro.apply.screened_logs import logs_used
 from bayes_petro.apply.well_geology import samples_of
 from bayes_petro.errors import Failure
 from bayes_petro.execution.jobs import Job, Runner
-from bayes_petro.execution.threads import one_thread
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.model import prediction
-from bayes_petro.model.draw_compression import Blend, blend_of
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.model.realisations import realisations as joint_draws
 from bayes_petro.model.realisations import seconds_to_draw
+from bayes_petro.model.representative_draws import PREDICTION_DRAWS
 from bayes_petro.targets import Target
 from bayes_petro.wells.plugs import Samples
 
@@ -43,14 +41,11 @@ def curve_predictor(
     draws: int | Literal["all"] | None,
 ) -> Callable[[list[InputWell]], Iterator[WellCurves]]:
     """From a batch of `wells` to their curves. `run` gives a runner for so many seconds of work."""
-
-    @cache
-    def blends() -> list[Blend]:
-        with one_thread():
-            return [blend_of(gp, len(gp.draws) if draws == "all" else draws) for gp in model.chosen.values()]
+    totals = [len(fitted.draws) for fitted in model.chosen.values()]
+    used = [total if draws == "all" else min(total, draws or PREDICTION_DRAWS) for total in totals]
 
     def predict(batch: list[InputWell]) -> Iterator[WellCurves]:
-        for each, curves in zip(batch, _curves(model, blends(), batch, realisations, seed, run), strict=True):
+        for each, curves in zip(batch, _curves(model, used, batch, realisations, seed, run), strict=True):
             if isinstance(curves, Failure):
                 wells.failures.append(replace(curves, label=each.well.name))
             else:
@@ -85,7 +80,7 @@ def within_limit(placed: Iterable[InputWell], wells: InputWells, count: int) -> 
 
 def _curves(
     model: FieldModel,
-    blends: list[Blend],
+    draws: list[int],
     batch: list[InputWell],
     count: int,
     seed: int,
@@ -95,8 +90,8 @@ def _curves(
     samples = samples_of(model, [(each, each.usable) for each in batch])
     edges = np.cumsum([0, *(len(each.usable) for each in batch)])
     parts = [slice(start, start + _ROWS_IN_A_JOB) for start in range(0, len(samples), _ROWS_IN_A_JOB)]
-    jobs = [Job("Predicting", _summarise, (model, blends, samples.take(part))) for part in parts]
-    seconds = 2e-6 * len(samples) * sum(len(b.mean.exact) + 3 * len(b.variance.exact) for b in blends)
+    jobs = [Job("Predicting", _summarise, (model, draws, samples.take(part))) for part in parts]
+    seconds = 8e-6 * len(samples) * sum(draws)
     for each, start, stop in zip(batch, edges, edges[1:], strict=False) if count else ():
         # Each well has its own random numbers, whichever wells are predicted with it.
         own_seed = seed << 32 | zlib.crc32(each.well.name.encode(errors="replace"))
@@ -127,11 +122,11 @@ def _curves(
         ]
 
 
-def _summarise(model: FieldModel, blends: list[Blend], samples: Samples) -> np.ndarray:
+def _summarise(model: FieldModel, draws: list[int], samples: Samples) -> np.ndarray:
     """(targets, n, 4) the quantiles and the mean, in each target's unit."""
-    values = np.empty((len(blends), len(samples), 4))
-    for own, fitted, blend in zip(values, model.chosen.values(), blends, strict=True):
-        found = prediction.predict(fitted, samples, _LEVELS, moments=fitted.target.logarithmic, draws=blend)
+    values = np.empty((len(draws), len(samples), 4))
+    for own, fitted, count in zip(values, model.chosen.values(), draws, strict=True):
+        found = prediction.predict(fitted, samples, _LEVELS, moments=fitted.target.logarithmic, draws=count)
         own[:, :3], own[:, 3] = fitted.design.scale.physical(found.quantiles), found.physical_mean
     return values
 

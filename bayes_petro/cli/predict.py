@@ -33,7 +33,7 @@ def predict(
     ] = Path("outputs/predict"),
     draws: Annotated[
         str | None,
-        typer.Option(metavar="N|all", help="NUTS draws to use, each exactly.", show_default="64, blended"),
+        typer.Option(metavar="N|all", help="How many NUTS draws stand for all.", show_default="16"),
     ] = None,
     **options: Any,
 ) -> None:

@@ -13,9 +13,9 @@ from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.inference.density import Density, density_of
 from bayes_petro.inference.mode import climb
-from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.realisations import simulate_core
+from bayes_petro.model.representative_draws import thinned
 
 SENSITIVE = 0.05  # ArviZ's threshold for power-scaling
 CONFLICT, SHARED = "in conflict", "prior and core"

@@ -134,8 +134,7 @@ def run_nuts(
                         f"R-hat {rhat:.3f}, ESS {bulk:.0f} (bulk) and {tail:.0f} (tail) at the cap"
                     )
                 return draws, "; ".join(problems)
-            # ESS grows in proportion to the draws, and the excess of R-hat over 1 shrinks so.
-            wanted = taken * (1.1 * max(MIN_ESS / min(bulk, tail), (rhat - 1) / (MAX_RHAT - 1)) - 1)
+            wanted = taken * (1.1 * MIN_ESS / min(bulk, tail) - 1)
             count = int(min(np.clip(wanted, max(50, taken // 5), taken), sampling.max_draws - taken))
         pooled = np.atleast_2d(np.cov(draws["theta"].reshape(-1, len(mode)).T))
         covariance, starts = 0.8 * pooled + 0.2 * covariance, draws["theta"][:, -1]

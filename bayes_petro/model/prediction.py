@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bayes_petro.gp.mixture import Mixture
-from bayes_petro.model.draw_compression import Blend, blend_of, own_variance
 from bayes_petro.model.features import own_smoothings
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.hyperparameters import Points
+from bayes_petro.model.representative_draws import PREDICTION_DRAWS, representative_draws
 from bayes_petro.wells.plugs import Samples
 
 _ROWS_AT_ONCE = 20_000
@@ -33,13 +33,12 @@ def predict(
     *,
     moments: bool = True,
     tied: bool = True,
-    draws: int | Blend | None = None,
+    draws: int = PREDICTION_DRAWS,
 ) -> Prediction:
     """Predict at samples of any wells, in any order, in bounded memory. Without `moments`, those are NaN.
 
     With `tied`, a well that has a training well's name is tied to that core. Other wells are new.
-    Given a number of `draws`, that many are used, each exactly. A `blend_of` this fit may be given
-    instead, to make it once for many calls.
+    So many `draws` of the hyperparameters stand for all.
     """
     quantiles, found = np.empty((len(samples), len(levels))), np.full((3, len(samples)), np.nan)
     for chunk, mixture in _mixtures(fitted, samples, tied, draws):
@@ -58,37 +57,27 @@ def mixture_moments(fitted: FittedGP, mixture: Mixture) -> tuple[np.ndarray, np.
     return mean, sd, 10**scaler.centre * grown if scale.log else mean
 
 
-def mixture_at(fitted: FittedGP, points: Points, blend: Blend) -> Mixture:
-    """The standardised target, with a component for each of the blend's hyperparameter draws."""
-    (points, beds), means, variances = fitted.find_beds(points), {}, {}
-    own = np.empty((len(blend.thetas), len(points)))
-    for index, theta in enumerate(blend.thetas):
+def mixture_at(fitted: FittedGP, points: Points, thetas: np.ndarray) -> Mixture:
+    """The standardised target, with a component for each of the log hyperparameters `thetas` (k, size)."""
+    points, beds = fitted.find_beds(points)
+    mean, variance = np.empty((2, len(thetas), len(points)))
+    for index, theta in enumerate(thetas):
         rows = fitted.rows_at(theta, points, beds)
-        own[index] = own_variance(rows)
-        if index in blend.variance.exact:
-            means[index], latent = fitted.posterior(theta).predict(rows)
-            variances[index] = np.log((latent + rows.noise) / own[index])
-        elif index in blend.mean.exact:
-            posterior = fitted.posterior(theta)
-            means[index] = posterior.regress(rows, posterior.y[:, None])[:, 0]
-    mean, excess = (
-        skeleton.coefficients @ np.array([found[index] for index in skeleton.exact])
-        for found, skeleton in ((means, blend.mean), (variances, blend.variance))
-    )
-    warps, (rate, streak_variance) = np.array([fitted.warp(theta) for theta in blend.thetas]), fitted.streaks
+        mean[index], latent = fitted.posterior(theta).predict(rows)
+        variance[index] = latent + rows.noise
+    warps, (rate, streak_variance) = np.array([fitted.warp(theta) for theta in thetas]), fitted.streaks
+    weights = np.full(len(thetas), 1 / len(thetas))
     # A plug has shown whether its own bed is a streak.
-    return Mixture(mean, own * np.exp(excess), warps, blend.weights, rate * (beds.plug < 0), streak_variance)
+    return Mixture(mean, variance, warps, weights, rate * (beds.plug < 0), streak_variance)
 
 
-def _mixtures(
-    fitted: FittedGP, samples: Samples, tied: bool, draws: int | Blend | None
-) -> Iterator[tuple[slice, Mixture]]:
-    blend = draws if isinstance(draws, Blend) else blend_of(fitted, draws)
+def _mixtures(fitted: FittedGP, samples: Samples, tied: bool, draws: int) -> Iterator[tuple[slice, Mixture]]:
+    thetas = representative_draws(fitted.draws, draws)
     samples = replace(samples, smoothed=own_smoothings(fitted.design.spec, samples))
-    size = min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(blend.thetas))
+    size = min(_ROWS_AT_ONCE, _VALUES_AT_ONCE // len(thetas))
     for start in range(0, len(samples), size):
         chunk = slice(start, start + size)
-        yield chunk, mixture_at(fitted, fitted.design.new_rows(samples.take(chunk), tied=tied), blend)
+        yield chunk, mixture_at(fitted, fitted.design.new_rows(samples.take(chunk), tied=tied), thetas)
 
 
 def predict_at_mode(fitted: FittedGP, samples: Samples) -> np.ndarray:

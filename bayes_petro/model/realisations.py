@@ -7,16 +7,15 @@ from scipy.special import ndtri
 
 from bayes_petro.gp.draws import Shocks, anchoring, draw, draw_prior
 from bayes_petro.model.beds import Beds
-from bayes_petro.model.draw_compression import thinned
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Streaks
+from bayes_petro.model.representative_draws import PREDICTION_DRAWS, representative_draws
 from bayes_petro.targets import PERMEABILITY, POROSITY
 from bayes_petro.wells.pairs import twin_rows
 from bayes_petro.wells.plugs import Samples
 
 _VALUES_AT_ONCE = 6_000_000
 _NARROWEST_BATCH = 12
-_HYPERPARAMETER_DRAWS = 16
 
 
 def realisations(
@@ -39,7 +38,7 @@ def realisations(
     rng = np.random.default_rng(seed)
     # Every batch builds the kernel anew, so the longest wells get more memory rather than tiny batches.
     widest = max(_VALUES_AT_ONCE // (len(samples) + len(fits[0].design.y)), _NARROWEST_BATCH)
-    cycle = min(len(fits[0].draws), _HYPERPARAMETER_DRAWS)
+    cycle = min(len(fits[0].draws), PREDICTION_DRAWS)
     batches = min(count, max(-(-count // widest), cycle))
     loadings = {POROSITY: 1.0, PERMEABILITY: coupling}
     points_of, beds_of = zip(
@@ -56,7 +55,7 @@ def realisations(
                 np.random.default_rng([seed, number, 1]) if coupling and fitted.target in loadings else None
             )
             shocks = Shocks(rng, shared, loadings.get(fitted.target, 0.0))
-            thetas = thinned(fitted.draws, batches)
+            thetas = representative_draws(fitted.draws)
             theta, fresh = thetas[number % len(thetas)], -(-size // 2) if mirrored else size
             mean, latent = draw(
                 fitted.posterior(theta), fitted.rows_at(theta, points, beds), fresh, shocks, anchors
@@ -103,7 +102,7 @@ def simulate_core(
 
 def seconds_to_draw(fits: Sequence[FittedGP], depths: int, count: int) -> float:
     """A rough cost of `realisations` on one core, to decide whether workers are worth starting."""
-    batches = min(len(fits[0].draws), _HYPERPARAMETER_DRAWS, count)
+    batches = min(len(fits[0].draws), PREDICTION_DRAWS, count)
     return len(fits) * (depths * (2e-5 + 1e-7 * count) + 0.05 * (1 + batches))
 
 

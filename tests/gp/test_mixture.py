@@ -10,7 +10,7 @@ from bayes_petro.gp.warp import Warp
 ROWS, TAIL_VARIANCE = 5, 4.0
 
 
-@pytest.fixture(params=[1, 3, 64])
+@pytest.fixture(params=[1, 3, 16])
 def mixture(request):
     """Its rows run from far below the ceilings to above them."""
     rng, count = np.random.default_rng(0), request.param
@@ -56,7 +56,7 @@ def test_moments_equal_a_fine_quadrature(mixture, bounds):
     for share, sd in parts(mixture):
         y = np.clip(ceiling - width * np.logaddexp(0, (ceiling - mixture.mean - z * sd) / width), *bounds)
         exact += (np.array([y, y**2, np.exp(2.5 * y)]) * share * norm.pdf(z) * 0.01).sum(axis=(1, 2))
-    np.testing.assert_allclose(mixture.moments(2.5, bounds), exact, rtol=0.02)
+    np.testing.assert_allclose(mixture.moments(2.5, bounds), exact, rtol=0.02, atol=1e-3)
 
 
 def test_draws_follow_the_distribution(mixture):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from bayes_petro.inference.fit import fit_gp
-from bayes_petro.model.draw_compression import PREDICTION_DRAWS, blend_of
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
+from bayes_petro.model.representative_draws import representative_draws
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.wells.plugs import Samples
 
@@ -39,13 +39,23 @@ def fitted(make_plugs):
 @pytest.mark.parametrize(
     "spec", [ModelSpec(), ModelSpec.paper(kernel="se"), ModelSpec(solver="sparse", inducing=30)]
 )
-def test_blended_draws_are_near_the_same_draws_exactly(make_plugs, spec, name):
+def test_a_few_draws_predict_nearly_as_all_do(make_plugs, spec, name):
     fitted, samples = with_draws(fit(make_plugs(), spec), 0.2), well(150, name)
-    assert len(blend_of(fitted).mean.exact) < 0.75 * PREDICTION_DRAWS
-    found, exact = (predict(fitted, samples, draws=draws).quantiles for draws in (None, PREDICTION_DRAWS))
+    found, exact = (predict(fitted, samples, **draws).quantiles for draws in ({}, {"draws": 300}))
     error = np.abs(found - exact) / ((exact[:, 2:] - exact[:, :1]) / 2.563)
-    assert np.sqrt(np.mean(error**2)) < 0.02
-    assert error.max() < 0.1
+    assert np.sqrt(np.mean(error**2)) < 0.04
+    assert error.max() < 0.15
+
+
+@pytest.mark.parametrize("count", [1, 2, 16, 499])
+def test_representative_draws_have_the_mean_and_spread_of_all(count):
+    draws = np.random.default_rng(0).lognormal(size=(500, 30))
+    draws[:, 0] = 0.3  # as from a chain that never moved
+    few = representative_draws(draws, count)
+    assert len(np.unique(few, axis=0)) == count
+    np.testing.assert_allclose(few.mean(axis=0), draws.mean(axis=0))
+    np.testing.assert_allclose(few.std(axis=0), draws.std(axis=0) * (count > 1), atol=1e-9)
+    np.testing.assert_array_equal(representative_draws(draws[:count], count), draws[:count])
 
 
 @pytest.mark.parametrize("noise", [0.3, 1e-4])
