@@ -11,7 +11,7 @@ from bayes_petro.io.formats.sheet import Options, Sheet
 from bayes_petro.io.meaning.survey import is_survey
 from bayes_petro.io.meaning.well_column import split_by_well
 from bayes_petro.io.study_file import WellEntry
-from bayes_petro.wells.names import match_well
+from bayes_petro.wells.names import could_be_one_well, match_well
 
 
 class StudySurveys:
@@ -27,12 +27,16 @@ class StudySurveys:
         by_well = self._by_well(entry.survey, entry.encoding)
         name = match_well(entry.name, by_well) or (entry.alias and match_well(entry.alias, by_well))
         if not name and len(by_well) == self._users[entry.survey] == 1:
-            only = next(iter(by_well.values()))
-            name = "" if only.well and match_well(only.well, self._names) else next(iter(by_well))
+            only, sheet = next(iter(by_well.items()))
+            stated = sheet.well or sheet.well_above
+            if not stated or any(could_be_one_well(stated, own) for own in (entry.name, entry.alias) if own):
+                name = only
         if not name:
             raise InputError(
                 f"{self._locate(str(entry.survey))} has no survey of well {entry.name}, only of "
-                f"{', '.join(by_well)}. Give each well its own file, or add a WELL column."
+                f"{', '.join(by_well)}. Give each well its own file or rows under WELL, or give its name "
+                "there "
+                'as alias = "...".'
             )
         return clear_nulls(by_well[name], entry.null)
 
@@ -44,4 +48,4 @@ class StudySurveys:
             for sheet in list(filter(is_survey, sheets)) or sheets[:1]
             for part in split_by_well(sheet, None, known)
         ]
-        return {part.well or part.title or name: part for part in parts}
+        return {part.well or part.well_above or part.title or name: part for part in parts}

@@ -85,6 +85,7 @@ def test_a_tvd_curve_converts_tops_and_bases(load, las):
         (SLANT.replace(" (m)", ""), None, "", 'units = { survey = "m" }'),
         (SLANT.replace("90,60", "90,190"), None, "", "line 3: a station needs"),
         (SLANT.replace("90,60", "90,"), None, "", "line 3: the station lacks"),
+        ("WELL,MD (m),INC,AZI\nOak-2,0,0,0\nOak-2,200,9,0\n", None, "", "no survey of well W, only of Oak-2"),
         ("MD (m),GR\n0,1\n200,2\n", None, "", "is no deviation survey"),
     ],
 )
