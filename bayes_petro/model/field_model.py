@@ -7,6 +7,7 @@ from typing import Any
 from bayes_petro.errors import InputError
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.screening.log_model import LogModel
+from bayes_petro.model.realisations import Coupling
 from bayes_petro.targets import Target
 from bayes_petro.wells.geology import shared_names
 from bayes_petro.wells.plugs import ZONE
@@ -21,14 +22,14 @@ class FieldModel:
 
     Attributes:
         fits: for each target, a fit for each kernel that was kept. The first is the one that predicts.
-        coupling: ties the joint draws of porosity and permeability; 0 with one target.
+        coupling: ties the targets' joint draws, in the order of `fits`.
         record: settings, seed, versions, input checksums, and each core's basis under "basis".
         log_model: how the training wells' logs go together, against which other wells are screened.
         first_version: the whole `xarray.DataTree` of the version 1 file that it was refitted from, if any.
     """
 
     fits: dict[str, tuple[FittedGP, ...]]
-    coupling: float
+    coupling: Coupling
     record: dict[str, Any]
     log_model: LogModel
     first_version: Any = None

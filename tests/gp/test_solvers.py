@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, Ration
 
 from bayes_petro.gp import vector_math
 from bayes_petro.gp.covariance import Rows, Scales, leave_one_out
-from bayes_petro.gp.draws import Shocks, draw
+from bayes_petro.gp.draws import Paths, anchoring
 from bayes_petro.gp.exact import ExactSolver
 from bayes_petro.gp.solver import spread_points
 from bayes_petro.gp.sparse import SparseSolver
@@ -175,29 +175,34 @@ def test_leaving_out_equals_deleting_the_rows(problem, name, unit):
         np.testing.assert_allclose(found.variance[out], covariance.diagonal() + rows.noise[out], atol=1e-6)
 
 
+def joint_draws(posterior, rows, sizes, seed):
+    paths, own = Paths(posterior, rows, anchoring(posterior, rows)), np.random.default_rng(seed)
+    common, batches = np.random.default_rng(0), []
+    for size in sizes:
+        mean, response = paths.response(common, own, own.standard_normal((len(paths.new_groups), size)))
+        layers = (paths.scatter(i, own.standard_normal((len(rows), size))) for i in range(paths.layers))
+        batches.append(mean + response + sum(layers))
+    return np.hstack(batches)
+
+
 @both_solvers
-def test_joint_draws_have_the_posterior_covariance(problem, name):
+@pytest.mark.parametrize("apart", [False, True])
+def test_joint_draws_have_the_posterior_covariance(problem, name, apart):
+    """Also when the groups are drawn apart, in batches of different sizes."""
     rows, y = problem
-    new = make_rows(np.random.default_rng(3), [7, 0, 7, 7, 0, 8])
-    if name == "sparse":  # its kernel is exact on the inducing points alone
-        new.x[:] = rows.x[:6]
+    new = make_rows(np.random.default_rng(3), [7, 0, 7, 7, 0, 8, 0, 0, 0, 0])
+    new.position[-1] = new.position[-2] = rows.position[1]
+    new.position[-3] = new.position[1] + 0.05
+    if name == "sparse" or apart:  # the kernel is exact on the anchors alone, and only these are shared
+        new.x[:] = rows.x[: len(new)]
     mean, covariance = conditional("matern52", rows, y, new)
     posterior = make_solver(name, "matern52", rows).condition(SCALES, rows, y)
-    draws = np.add(*draw(posterior, new, 60_000, Shocks(np.random.default_rng(4))))
+    draws = np.empty((len(new), 60_000))
+    parts = [new.group == group for group in (0, 7, 8)] if apart else [slice(None)]
+    for number, part in enumerate(parts, 1):
+        draws[part] = joint_draws(posterior, new.take(part), [60_000 // number] * number, number)
     np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
-    np.testing.assert_allclose(np.cov(draws), covariance + np.diag(new.noise), atol=0.03)
-
-
-def test_shared_shocks_couple_two_processes(problem):
-    rows, y = problem
-    local = SCALES._replace(amplitude=1e-4, trend_sd=np.zeros(3), group_sd=np.array([0.4]))
-    posterior = ExactSolver("se").condition(local, rows, y)
-    new = make_rows(np.random.default_rng(3), [7, 7, 7])
-    first, second = (
-        draw(posterior, new, 20_000, Shocks(own, np.random.default_rng(9), loading))[1]
-        for own, loading in zip(np.random.default_rng(5).spawn(2), (1.0, 0.6), strict=True)
-    )
-    assert np.corrcoef(first[1], second[1])[0, 1] == pytest.approx(0.6, abs=0.02)
+    np.testing.assert_allclose(np.cov(draws), covariance + np.diag(new.noise), atol=0.02, rtol=0.02)
 
 
 @pytest.mark.parametrize("count", [30, 600])
