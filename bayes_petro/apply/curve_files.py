@@ -1,7 +1,5 @@
 """The table and the files that hold predicted curves, from any kind of model."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +14,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.execution.provenance import run_record
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.io.writers.curves import DIGITS, OutputCurve, rounded, write_curves
+from bayes_petro.io.writers.file_names import free_stem
 from bayes_petro.io.writers.outputs import HeldWells, Outputs
 from bayes_petro.model.spec import check_choice
 from bayes_petro.wells.well import Note
@@ -24,7 +23,6 @@ type WellCurves = tuple[InputWell, list[OutputCurve]]
 
 _FORMATS = ("las", "csv")
 _NO_FOLDERS = {".txt", ".tsv", ".xls", ".xlsx", ".parquet", ".json", ".dlis", ".nc", ".toml"}
-_LONGEST_STEM = 60  # letters, of up to four bytes each
 
 
 def curve_table(wells: Sequence[WellCurves], *, short: bool = False) -> pd.DataFrame:
@@ -98,7 +96,10 @@ class Destination:
     def expect(self, batch: Sequence[InputWell]) -> None:
         """Refuse wells that may not be written, before they are predicted."""
         if self.is_folder:
-            self._names = {id(each): self._free_name(each.stem) for each in batch}
+            self._names = {
+                id(each): f"{free_stem(each.stem, self._taken)}_{self._ending}.{self._format}"
+                for each in batch
+            }
             self._outputs.check({self._names[id(each)]: [each.held] for each in batch})
             return
         together = [*(each for each, _ in self._held), *batch]
@@ -146,15 +147,3 @@ class Destination:
         write_curves(
             path, each.well, curves, self.header | own | header_lines([*self._guesses, *each.guesses])
         )
-
-    def _free_name(self, stem: str) -> str:
-        """A plain name that no other well has, even where the file system ignores case."""
-        plain = (
-            re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", stem))[:_LONGEST_STEM].strip("_-") or "well"
-        )
-        name, number = plain, 1
-        while name.casefold() in self._taken:
-            number += 1
-            name = f"{plain}_{number}"
-        self._taken.add(name.casefold())
-        return f"{name}_{self._ending}.{self._format}"

@@ -1,7 +1,6 @@
 """The wells that a model is applied to, read one file at a time and checked against its inputs."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from bayes_petro.apply.guessed_units import guesses
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.io.formats.read import is_file_name
 from bayes_petro.io.load import Data, load_wells, log_files, study_of
+from bayes_petro.io.writers.own_files import is_result
 from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.marks import HEADER_NAMES, HeldWell, held_well
 from bayes_petro.wells.names import well_key
@@ -22,8 +22,6 @@ from bayes_petro.wells.neutron import for_model
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.units import canonical_unit
 from bayes_petro.wells.well import Note, Well
-
-_LONGEST_HEADER = 400_000  # bytes of a LAS file of ours, which may list thousands of curves
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Surroundings(NamedTuple):
 
 @dataclass(frozen=True)
 class InputWell:
-    """A well to predict. `well` keeps its depths, identity and tops, and only the curves asked for.
+    """A well to predict. `well` keeps its depths, identity, tops and core, and only the curves asked for.
 
     Attributes:
         raw_logs, logs, flag: as in Judged.
@@ -198,7 +196,7 @@ class InputWells:
             else {k: c for k, c in well.curves.items() if k == "TVD"}
         )
         kept |= {name: well.curve(name) for name in self._keep if well.find_curve(name)}
-        bare = replace(well, curves=kept, core=None)
+        bare = replace(well, curves=kept)
         return InputWell(bare, raw_logs, logs, flag, core_use, names, stem or well.name, held, guessed)
 
     def _warn(self, name: str, text: str) -> None:
@@ -240,23 +238,11 @@ def _files(paths: Iterable[str | os.PathLike], others: Sequence[Path]) -> list[P
     """The files named, and those in the folders but for the run's other inputs and our earlier results."""
     named, taken = [Path(path) for path in paths], {path.resolve() for path in others}
     files = [
-        file
-        for file in log_files(named)
-        if file in named or not (file.resolve() in taken or _is_result(file))
+        file for file in log_files(named) if file in named or not (file.resolve() in taken or is_result(file))
     ]
     if not files:
         raise InputError("No logs were given. Name log files, a folder of them, or a study file.")
     return files
-
-
-def _is_result(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            start = file.read(_LONGEST_HEADER)
-    except OSError:  # reading it as logs will say why
-        return False
-    is_our_table = re.match(rb"DEPT,\w+_Q10,|well,zone,top,base,depth_unit,", start)
-    return bool(is_our_table) or b"\nMade by: bayes-petro" in start
 
 
 def _named_in(path: Path) -> list[Path]:

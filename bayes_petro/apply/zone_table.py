@@ -1,8 +1,11 @@
-"""The distribution of each zone's averages and totals, from joint draws along the well."""
+"""The distribution of each zone's averages and totals, in each well and over all, from joint draws."""
 
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import batched
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,159 +15,161 @@ from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis
 from bayes_petro.apply.well_geology import placed_wells, samples_of, values_a_row
+from bayes_petro.apply.zone_core import CoredFormations, core_figures, core_sums, plugs_of
+from bayes_petro.apply.zone_draws import Drawn, draw_table, draw_well, summaries
+from bayes_petro.apply.zone_field import FieldTotals, fact_sums
+from bayes_petro.apply.zone_notes import coverage_notes, field_notes
 from bayes_petro.apply.zone_plan import ZonePlan, plan_zones
+from bayes_petro.apply.zone_rules import NetRules
 from bayes_petro.apply.zone_sums import zone_quantities
 from bayes_petro.errors import Failure, InputError
 from bayes_petro.execution.jobs import Job, Runner
 from bayes_petro.io.tops_file import TopsFile
-from bayes_petro.io.writers.csv_file import write_csv
-from bayes_petro.io.writers.curves import DIGITS, rounded
-from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.field_model import FieldModel
-from bayes_petro.model.realisations import realisations as joint_draws
 from bayes_petro.model.realisations import seconds_to_draw
-from bayes_petro.targets import PERMEABILITY, TARGETS
+from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.marks import HeldWell
-from bayes_petro.wells.plugs import Samples
-from bayes_petro.wells.well import Note
+from bayes_petro.wells.units import written_depth_unit
+from bayes_petro.wells.zone_layout import zones_between
 
-_PARTIAL = 0.01  # of a zone: less is only the rounding of tops and of a log's ends
+_ZONE_DRAWS_AT_ONCE = 2_000_000  # zones times draws, of all the wells whose results are held together
+# Columns that stand last, so that the others keep the places that a user's spreadsheet may count on.
+_LAST = r"^(unlike_thickness|fewer_logs_share|null_curve_thickness|formation_cored|plugs|cored_share)$|^core_"
 
 
-def zone_table(
+@dataclass(frozen=True)
+class ZoneSettings:
+    """`zones` are the names to keep to. With `curves`, each well's quantiles along depth are found too."""
+
+    zones: Sequence[str]
+    rules: NetRules
+    along_hole: bool
+    depth_unit: str | None
+    count: int
+    seed: int
+    curves: bool
+
+
+class ZoneTables(NamedTuple):
+    """A row for each zone of each well; one for each zone over all wells; and the draws behind those."""
+
+    wells: pd.DataFrame
+    field: pd.DataFrame
+    field_draws: pd.DataFrame
+    held: list[HeldWell]
+
+
+class DrawnWell(NamedTuple):
+    """A well that is done. `drawn` is on the well's `rows`, and `draws` makes its table of draws."""
+
+    each: InputWell
+    rows: np.ndarray
+    drawn: Drawn
+    depth_unit: str
+    uncored: frozenset[str]
+    draws: Callable[[], pd.DataFrame]
+
+
+def zone_tables(
     model: FieldModel,
     wells: InputWells,
     tops: TopsFile | None,
-    zones: Sequence[str],
-    cutoffs: dict[str, float],
+    settings: ZoneSettings,
     *,
-    along_hole: bool,
-    count: int,
-    seed: int,
     runner_for: Callable[[float], Runner],
-    out: Path | None,
-    force: bool,
-) -> pd.DataFrame:
-    """A row for each zone of each well, from `count` draws. Notes and failures are added to `wells`."""
-    outputs = None if out is None else Outputs("zones", out.parent, [out.name], wells.inputs, force=force)
-    tables: list[pd.DataFrame] = []
-    held: list[HeldWell] = []
-    in_training, guessed = training_guesses(model.notes), []
-    for batch in in_batches(placed_wells(model, wells, tops, zones, summing=True), values_a_row(model)):
-        plans: list[tuple[InputWell, ZonePlan]] = []
-        jobs, seconds = [], 0.0
-        for each in batch:
-            try:
-                plan = plan_zones(each, zones, along_hole=along_hole)
-            except InputError as error:
-                wells.fail(each.well.name, str(error))
-                continue
-            plans.append((each, plan))
-            samples = samples_of(model, [(each, plan.rows)])
-            jobs.append(Job(each.well.name, _summarise, (model, samples, plan.weights, cutoffs, count, seed)))
-            seconds += seconds_to_draw(list(model.chosen.values()), len(samples), count // 2)
-        if out and outputs and wells.all_read and plans:
-            outputs.check({out.name: [*held, *(each.held for each, _ in plans)]})
-        with runner_for(seconds) as runner:
-            results = runner.run(jobs, "Drawing wells")
-        for (each, plan), result in zip(plans, results, strict=True):
-            if isinstance(result, Failure):
-                wells.failures.append(result)
-            else:
-                tables.append(pd.DataFrame(plan.facts).assign(treated_as=str(each.core_use)).join(result))
-                guessed += [" ".join(map(str, [*in_training, *each.guesses]))] * len(result)
-                held.append(each.held)
-                wells.notes += _coverage_notes(each, tables[-1], along_hole)
+    check: Callable[[list[HeldWell]], None],
+    receive: Callable[[DrawnWell], None],
+) -> ZoneTables:
+    """Notes and failures are added to `wells`. No well's draws are kept, but `receive` gets each in turn.
+
+    `check` gets all the wells as soon as they are known, which may be before they are drawn.
+    """
+    tables, held, guessed = list[pd.DataFrame](), list[HeldWell](), list[str]()
+    field, cored = FieldTotals(model.targets), CoredFormations(model, tops)
+    for each, plan, drawn in _drawn_wells(model, wells, tops, settings, runner_for, check):
+        sums = drawn.sums | fact_sums(plan) | core_sums(plugs_of(model, each), model.targets, plan)
+        field.add(plan, sums)
+        cored.add(each)
+        sums = {name: values[: len(plan.zones)] for name, values in sums.items()}
+        quantities = zone_quantities(sums, model.targets)
+        facts = pd.DataFrame(plan.facts[: len(plan.zones)]).assign(treated_as=str(each.core_use))
+        core = pd.DataFrame(core_figures(sums, model.targets))
+        tables.append(pd.concat([facts, core, summaries(quantities)], axis=1))
+        guessed += [" ".join(map(str, [*training_guesses(model.notes), *each.guesses]))] * len(facts)
+        held.append(each.held)
+        wells.notes += coverage_notes(each, facts, settings.along_hole)
+        draws = partial(draw_table, facts[["well", "zone", "top", "depth_unit"]], quantities)
+        uncored = frozenset(
+            zone.name for zone in zones_between(each.well.tops, np.inf) if cored.of(zone.name) is False
+        )
+        receive(DrawnWell(each, plan.rows, drawn, plan.unit, uncored, draws))
     report_failures(wells.failures, len(tables))
 
-    stated = {f"{target}_cutoff": float(cutoff) for target, cutoff in cutoffs.items()}
-    basis = {f"{target}_basis": text for target, text in core_basis(model).items()}
-    table = pd.concat(tables, ignore_index=True).assign(**stated, **basis, converged=model.converged)
+    table, made = pd.concat(tables, ignore_index=True), _how_made(model, settings.rules)
+    marks = {category_key(name): cored.of(name) for name in table["zone"].unique()}
+    table = table.assign(formation_cored=table["zone"].map(category_key).map(marks).astype("boolean"), **made)
+    totals, field_draws = field.tables(marks, table["depth_unit"].iloc[0])
+    totals = totals.assign(**made)
     if any(guessed):
         table["guessed_units"] = guessed
-    if out and outputs:
-        figures = table.select_dtypes(float).drop(columns=["top", "base"])
-        short = table.assign(**{name: rounded(values.to_numpy(), DIGITS) for name, values in figures.items()})
-        with outputs.writing({out.name: held}) as scratch:
-            write_csv(short, scratch / out.name)
-    return table
+        totals["guessed_units"] = " ".join(dict.fromkeys(filter(None, guessed)))
+    last = [*table.filter(regex=_LAST), *table.filter(regex="_response_share$"), "net_rule", "pay_rule"]
+    table = table[sorted(table, key=lambda name: last.index(name) if name in last else -1)]
+    wells.notes += field_notes(totals, held, wells.failures)
+    return ZoneTables(table, totals, field_draws, held)
 
 
-def net_cutoffs(model: FieldModel, keywords: Mapping[str, float | None]) -> dict[str, float]:
-    """By target, from keywords such as `porosity_cutoff` or else the target's default."""
-    known = {f"{name}_cutoff" for name, target in TARGETS.items() if target.cutoff is not None}
-    if unknown := sorted(keywords.keys() - known):
-        raise TypeError(f"zones() got an unexpected keyword argument {unknown[0]!r}")
-    cutoffs = {}
-    for name, target in TARGETS.items():
-        given, option = keywords.get(f"{name}_cutoff"), f"--{name.replace('_', '-')}-cutoff"
-        if given and name not in model.fits:
-            raise InputError(f"The model does not predict {name}. Leave out {option}, or fit both.")
-        if given is not None and not 0 <= given < target.bounds[1]:
-            wanted = "a fraction, such as 0.08 for 8%" if target.unit == "v/v" else f"0 {target.unit} or more"
-            raise InputError(f"{option} is {given:g}. Give {wanted}.")
-        if name in model.fits and target.cutoff is not None:
-            cutoffs[name] = target.cutoff if given is None else given
-    return cutoffs
-
-
-def fitness_notes(model: FieldModel) -> list[Note]:
-    """Where the model that the user chose is unfit for sums over a zone."""
-    designs, texts = [fitted.design for fitted in model.chosen.values()], []
-    if not all(design.spec.well_terms and np.isfinite(design.plugs.depth).any() for design in designs):
-        texts.append(
-            "The model takes neighbouring depths as independent, so zone intervals are too narrow. Fit to "
-            "plugs with depths, without --paper or --no-well-terms."
-        )
-    if any(design.plugs.target == PERMEABILITY and not design.scale.log for design in designs):
-        texts.append(
-            "The model has permeability in mD, so draws in tight rock fall to zero or far overshoot. Do not "
-            "rely on net figures, kh or mean permeabilities. Fit with --log-permeability."
-        )
-    return [Note("warning", "", text) for text in texts]
-
-
-def _summarise(
+def _drawn_wells(
     model: FieldModel,
-    samples: Samples,
-    weights: list[tuple[slice, np.ndarray]],
-    cutoffs: dict[str, float],
-    count: int,
-    seed: int,
-) -> pd.DataFrame:
-    """A row for each zone, with the quantiles and the mean of each quantity; empty where nothing is known."""
-    fits = list(model.chosen.values())
-    batches = joint_draws(fits, samples, count, seed=seed, coupling=model.coupling, mirrored=True)
-    found = [
-        zone_quantities(
-            weights,
-            {gp.target.name: gp.design.scale.physical(v) for gp, v in zip(fits, batch, strict=True)},
-            cutoffs,
-        )
-        for batch in (batches if len(samples) else [[np.empty((0, 1))] * len(fits)])
-    ]
-    unknown = [not len(thickness) for _, thickness in weights]
-    columns: dict[str, np.ndarray] = {}
-    for name in found[0]:
-        values = np.hstack([batch[name] for batch in found])
-        values[unknown] = np.nan
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # zones with no value
-            figures = [*np.nanquantile(values, (0.1, 0.5, 0.9), axis=1), np.nanmean(values, axis=1)]
-        columns |= {f"{name}_{end}": v for end, v in zip(("q10", "q50", "q90", "mean"), figures, strict=True)}
-    return pd.DataFrame(columns)
+    wells: InputWells,
+    tops: TopsFile | None,
+    settings: ZoneSettings,
+    runner_for: Callable[[float], Runner],
+    check: Callable[[list[HeldWell]], None],
+) -> Iterator[tuple[InputWell, ZonePlan, Drawn]]:
+    rules, unit, fits = settings.rules, settings.depth_unit, list(model.chosen.values())
+    held, namesakes = list[HeldWell](), Counter[str]()
+    placed = placed_wells(model, wells, tops, settings.zones, summing=True)
+    for batch in in_batches(placed, values_a_row(model) + len(rules.curves)):
+        planned, seconds = list[tuple[InputWell, ZonePlan, Job]](), 0.0
+        for each in batch:
+            name, own_unit = each.well.name, written_depth_unit(each.well.depth_unit)
+            try:
+                plan = plan_zones(each, settings.zones, unit or own_unit, along_hole=settings.along_hole)
+                readings = rules.readings(each.well, plan.rows, wells.notes)
+            except InputError as error:
+                wells.fail(name, str(error))
+                continue
+            if tested := [readings[curve] for curve in rules.tested_curves]:
+                is_null = np.isnan(np.hstack(tested)).any(axis=1)
+                for facts, (rows, thickness) in zip(plan.facts, plan.weights, strict=True):
+                    facts["null_curve_thickness"] = thickness @ is_null[rows]
+            unit, samples = plan.unit, samples_of(model, [(each, plan.rows)])
+            namesakes[name] += 1
+            stream = f"{name} {namesakes[name]}"
+            drawing = settings.count, settings.seed, stream, settings.curves
+            given = model, samples, readings, plan.weights, rules, *drawing
+            planned.append((each, plan, Job(name, draw_well, given)))
+            held.append(each.held)
+            seconds += seconds_to_draw(fits, len(samples), settings.count // 2)
+        if not planned:
+            continue
+        if wells.all_read:
+            check(held)
+        most = max(len(plan.spans) for _, plan, _ in planned) * settings.count
+        with runner_for(seconds) as runner:
+            for some in batched(planned, max(_ZONE_DRAWS_AT_ONCE // most, 1)):
+                results = runner.run([job for *_, job in some], "Drawing wells")
+                for (each, plan, _), result in zip(some, results, strict=True):
+                    if isinstance(result, Failure):
+                        wells.failures.append(result)
+                    else:
+                        yield each, plan, result
 
 
-def _coverage_notes(each: InputWell, table: pd.DataFrame, along_hole: bool) -> list[Note]:
-    predicted = table["predicted_thickness"] > 0
-    findings = {
-        "Totals such as kh cover only the part that has every input, in": predicted
-        & (table["missing_share"] + table["unlogged_share"] > _PARTIAL),
-        "The TVD curve does not cover these zones, so their thickness is along hole:": predicted
-        & (table["thickness_basis"] != "TVD")
-        & ("TVD" in each.well.curves and not along_hole),
-    }
-    return [
-        Note("warning", each.well.name, f"{text} {', '.join(table['zone'][rows])}")
-        for text, rows in findings.items()
-        if rows.any()
-    ]
+def _how_made(model: FieldModel, rules: NetRules) -> dict[str, object]:
+    """The columns that are the same in every row."""
+    made: dict[str, object] = {f"{target}_cutoff": float(cutoff) for target, cutoff in rules.least.items()}
+    made |= {f"{target}_basis": text for target, text in core_basis(model).items()}
+    made |= {"converged": model.converged, "net_rule": rules.net_text}
+    return made | ({"pay_rule": rules.pay_text} if rules.pay or rules.saturation else {})

@@ -6,8 +6,8 @@ from typing import Any
 
 from bayes_petro.errors import InputError
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.screening.log_model import LogModel
 from bayes_petro.model.realisations import Coupling
+from bayes_petro.screening.log_model import LogModel
 from bayes_petro.targets import Target
 from bayes_petro.wells.geology import shared_names
 from bayes_petro.wells.plugs import ZONE

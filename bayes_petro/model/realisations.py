@@ -9,9 +9,9 @@ from scipy.special import ndtri
 
 from bayes_petro.gp.draws import Paths, anchoring, draw_prior
 from bayes_petro.model.beds import Beds
-from bayes_petro.model.representative_draws import PREDICTION_DRAWS, representative_draws
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Streaks
+from bayes_petro.model.representative_draws import PREDICTION_DRAWS, representative_draws
 from bayes_petro.wells.pairs import twin_rows
 from bayes_petro.wells.plugs import Samples
 

@@ -11,7 +11,7 @@ DEPTH = "DEPTH (m)"
 
 
 def test_zone_figures_are_those_of_the_realisations(fitted, logs, tops):
-    logs.iloc[30:35, 1] = np.nan
+    logs.iloc[30:35, 1:] = np.nan
     curves = bp.predict(fitted, logs, realisations=1000, seed=1).curves
     thickness = np.diff(np.clip(np.r_[logs[DEPTH] - 0.2, 2019.8], 2008.1, 2019.6))
     table = bp.zones(fitted, logs, tops).table.iloc[1]

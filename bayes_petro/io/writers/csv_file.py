@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +23,12 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     Numbers keep all their digits and missing values are empty. Text that a spreadsheet would run as
     a formula gets a leading apostrophe.
     """
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        append_csv(frame, file)
+
+
+def append_csv(frame: pd.DataFrame, file: IO[bytes]) -> None:
+    """Add rows as `write_csv` writes them, after their header if the file is still empty."""
     names = [_as_text(name) for name in frame.columns]
     arrays, quoted = [], False
     for _, column in frame.items():
@@ -38,9 +45,9 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     quoting = csv.QUOTE_ALL if any(map(_NEEDS_QUOTES.search, names)) else csv.QUOTE_MINIMAL
     csv.writer(header, lineterminator="\n", quoting=quoting).writerow(names)  # type: ignore[arg-type]
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
+    if not file.tell():
         file.write(header.getvalue().encode())
-        pyarrow.csv.write_csv(pa.table(arrays, names=names), file, options)
+    pyarrow.csv.write_csv(pa.table(arrays, names=names), file, options)
 
 
 def _as_text(value: object) -> str:

@@ -15,7 +15,7 @@ from bayes_petro.errors import InputError
 from bayes_petro.io.writers.atomic import atomic_path
 from bayes_petro.io.writers.csv_file import write_csv
 from bayes_petro.wells.header import POSITION_ITEMS
-from bayes_petro.wells.units import METRES
+from bayes_petro.wells.units import METRES, written_depth_unit
 from bayes_petro.wells.well import Well
 
 NULL = -999.25
@@ -29,8 +29,6 @@ _TIME_OF_DAY = re.compile(
     r"(?:^|T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?![\d:])(?: ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d))?", re.IGNORECASE
 )
 
-# LAS 2.0 allows depths in metres and feet alone.
-_LAS_DEPTH_UNIT = {"m": "m", "cm": "m", "mm": "m", "ft": "ft", "in": "ft", "0.1 in": "ft"}
 _REQUIRED_ITEMS = {
     "COMP": "Company",
     "WELL": "Well",
@@ -81,7 +79,7 @@ def _write_las(path: Path, well: Well, curves: Sequence[OutputCurve], provenance
             f"{well.origin or well.name} does not give a depth on every row, which a LAS file needs. "
             "Give --out a file name that ends in .csv."
         )
-    unit = _LAS_DEPTH_UNIT[well.depth_unit]
+    unit = written_depth_unit(well.depth_unit)  # LAS 2.0 allows metres and feet alone
     depth = rounded(well.file_depth * (METRES[well.depth_unit] / METRES[unit]), _DEPTH_DIGITS)
     if unit != well.depth_unit:
         provenance = {

@@ -38,6 +38,8 @@ class Outputs:
     Args:
         names: the files that are known before the work. Any others are checked when they have been written.
         wells: those in the files, if losing a well's results to another well's is a danger.
+        optional: files that describe the others but are not always written. A run that leaves one out removes
+            the one from an earlier run, if that is unedited.
         is_own: tells a file of this command by its content, where the folder has no record of it.
     """
 
@@ -50,10 +52,11 @@ class Outputs:
         *,
         force: bool = False,
         wells: HeldWells | None = None,
+        optional: Sequence[str] = (),
         is_own: Callable[[Path], bool] = lambda path: False,
     ) -> None:
         self.folder, self._command, self._force, self._is_own = Path(folder), command, force, is_own
-        self._main, self._wells = names[0] if names else "", wells
+        self._main, self._wells, self._optional = names[0] if names else "", wells, optional
         self._inputs = {_identity(path) for path in inputs if path.exists()}
         with explaining_failure(self.folder):
             _check_writable(self.folder)
@@ -113,7 +116,7 @@ class Outputs:
         }
         stale = [
             name
-            for name in self._figures(ledger)
+            for name in self._figures(ledger, self._optional)
             if name not in entries and self._checksum(name) == ledger[name][0].checksum
         ]
         # The record goes first and knows both versions, so that a run killed below can simply be repeated.
@@ -162,12 +165,12 @@ class Outputs:
         listed = ", ".join(lost[:_MOST_LISTED]) + ", ..." * (len(lost) > _MOST_LISTED)
         return f"holds {'other wells' if lost[1:] else 'another well'} ({listed})" if lost else ""
 
-    def _figures(self, ledger: dict[str, list[Entry]]) -> list[str]:
-        """Those that an earlier run of this command drew for the same page."""
+    def _figures(self, ledger: dict[str, list[Entry]], others: Sequence[str] = ()) -> list[str]:
+        """Those that an earlier run of this command drew for the same page, and such of its `others`."""
         return [
             name
             for name, known in ledger.items()
-            if Path(name).parent == Path(FIGURES)
+            if (Path(name).parent == Path(FIGURES) or name in others)
             and any((entry.command, entry.main) == (self._command, self._main) for entry in known[:1])
         ]
 

@@ -1,0 +1,1 @@
+"""What `zones` hands over: its page and its workbook."""

@@ -1,0 +1,48 @@
+"""The zone tables as a workbook that explains itself."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from bayes_petro.apply.zone_columns import STATISTICS, column_meanings
+from bayes_petro.io.writers.workbook import Sheet, write_workbook
+from bayes_petro.targets import Target
+
+_FORMATS = {"v/v": "0.000", "fraction": "0.00", "m": "0.00", "ft": "0.0", "g/cm3": "0.000", "": "General"}
+_ANY_SIZE = "[>=100]#,##0;[>=0.1]0.00;General"
+_FIRST = ("well", "zone", "formation_cored", "wells", "top", "base", "gross_thickness", "predicted_thickness")
+_THEN = "^(unlike_thickness|plugs|cored_share)$|^core_"
+
+
+def write_zone_workbook(
+    wells: pd.DataFrame,
+    field: pd.DataFrame,
+    targets: Sequence[Target],
+    about: Mapping[str, str],
+    warnings: Sequence[str],
+    path: Path,
+) -> None:
+    """`about` says how the figures were made."""
+    wells, field = (table[list(dict.fromkeys(_in_order(table)))] for table in (wells, field))
+    meanings = column_meanings(dict.fromkeys([*wells, *field]), targets, wells["depth_unit"].iloc[0])
+    units = meanings["unit"].to_dict()
+    formats = {name: _FORMATS.get(unit, _ANY_SIZE) for name, unit in units.items()}
+    described = meanings.drop_duplicates("quantity")
+    names = described["quantity"].where(described["statistic"] == "", described["quantity"] + "_*")
+    columns = [*zip(names, described["unit"], described["meaning"], strict=True)]
+    columns += [(f"*_{name}", "", text) for name, text in STATISTICS.items()]
+    notes = [*about.items(), *(("Warning", text) for text in warnings)]
+    sheets = [
+        Sheet("Wells", wells, units, formats, frozen=2),
+        Sheet("Field", field, units, formats, frozen=1),
+        Sheet("Columns", pd.DataFrame(columns, columns=["column", "unit", "meaning"])),
+        Sheet("About", pd.DataFrame(notes, columns=["item", "text"])),
+    ]
+    write_workbook(sheets, path)
+
+
+def _in_order(table: pd.DataFrame) -> list[str]:
+    """The zone and its core come first, then the figures, then how they were made."""
+    figures = table.filter(regex="_(q10|q50|q90|mean)$")
+    return [*(name for name in _FIRST if name in table), *table.filter(regex=_THEN), *figures, *table]
