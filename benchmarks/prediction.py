@@ -21,6 +21,7 @@ from common import seconds, show
 from threadpoolctl import threadpool_limits
 
 import bayes_petro
+from bayes_petro.model.features import own_smoothings
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
 from bayes_petro.model.representative_draws import PREDICTION_DRAWS
@@ -54,9 +55,9 @@ def new_well(fitted, rows):
     rng, plugs = np.random.default_rng(1), fitted.design.plugs
     first, second = plugs.logs[rng.integers(len(plugs), size=(2, rows))]
     logs = first + (second - first) * rng.uniform(0, 0.5, first.shape)
-    return Samples(
-        np.full(rows, "new"), plugs.depth.min() + 0.1524 * np.arange(rows), logs, plugs.inputs, plugs.units
-    )
+    depth = plugs.depth.min() + 0.1524 * np.arange(rows)
+    samples = Samples(np.full(rows, "new"), depth, logs, plugs.inputs, plugs.units)
+    return replace(samples, smoothed=own_smoothings(fitted.design.spec, samples))
 
 
 def at_mode(fitted):

@@ -134,7 +134,7 @@ def _solve(
     levels: np.ndarray,
     guesses: np.ndarray,
 ) -> np.ndarray:
-    """Newton's method from the guesses, with bisection where it would leave what it has bracketed."""
+    """Newton's method from the guesses, with bisection where a step could go to and fro in the bracket."""
     k = len(weights)
     offset, slope, scales = np.empty(k), np.empty(k), np.empty((2, k))
     for row in range(len(mean)):
@@ -157,10 +157,12 @@ def _solve(
                         excess += share * weights[j] * 0.5 * math.erfc(-z)
                         density += share * weights[j] * decay(z * z) * scale[j] * slope[j] * (abs(z) < 9)
                 low, high = (low, y) if excess > 0 else (y, high)
-                y -= min(max(excess * math.sqrt(math.pi) / density, -reach), reach)
-                if not low <= y <= high:
+                step = min(max(excess * math.sqrt(math.pi) / density, -reach), reach)
+                if abs(step) > 0.5 * (high - low):
                     y = 0.5 * (low + high)
-                elif abs(excess) < 1e-4:  # the step just taken squares this error
+                    continue
+                y -= step
+                if abs(excess) < 1e-4:  # the step just taken squares this error
                     break
             guesses[row, column] = y
     return guesses

@@ -74,3 +74,20 @@ def test_a_warp_is_undone_by_its_latent_and_by_default_changes_nothing():
     np.testing.assert_allclose(Warp(2.0, 0.5).latent(Warp(2.0, 0.5).measured(t))[0], t, atol=1e-8)
     np.testing.assert_allclose(Warp().measured(t), t)
     np.testing.assert_array_equal(Warp().latent(t), (t, 0 * t))
+
+
+@pytest.mark.parametrize("count", [1, 16, 200])
+def test_quantiles_are_found_where_widths_differ_greatly(count):
+    """As at a plug under a wide posterior. Newton's steps alone can go to and fro here without end."""
+    rng, rows = np.random.default_rng(0), 400
+    mixture = Mixture(
+        mean=rng.uniform(-2, 2, rows) + rng.normal(0, 0.02, (count, rows)),
+        variance=0.01 * np.exp(rng.uniform(0, 2, rows) * rng.normal(size=(count, rows))),
+        warps=np.column_stack([2.2 + rng.uniform(0, 1.5, count), rng.lognormal(-0.2, 0.7, count)]),
+        weights=np.full(count, 1 / count),
+        tail_rate=rng.choice([0.0, 0.01, 0.2], rows),
+        tail_variance=TAIL_VARIANCE,
+    )
+    levels = np.array([0.02, 0.1, 0.5, 0.9, 0.98])
+    for level, quantiles in zip(levels, mixture.quantiles(levels).T, strict=True):
+        np.testing.assert_allclose(below(mixture, quantiles), level, atol=5e-4)

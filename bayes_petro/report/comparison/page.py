@@ -75,7 +75,7 @@ def comparison_page(comparison: Comparison) -> Page:
             Section("Which logs matter", _importance(results)),
             Section("Kernels", [_leaving_out(results[0]), *by_target(_kernels)]),
             Section("Predictive checks", by_target(_checks)),
-            Section("Outlying plugs and faulty wells", [_SUSPECTS, *by_target(_suspects)]),
+            Section("Outlying plugs", [_SUSPECTS, *by_target(_suspects)]),
             Section("The data", data_blocks(comparison)),
             Section("Record of the run", [*_problems(comparison), *record_blocks(comparison.record)]),
         ],

@@ -205,6 +205,6 @@ def _plugs(review: Review) -> list[Block]:
         "Pull is how far a plug moves the estimate of the rock at its own depth, in standard deviations of "
         "that estimate. Check these plugs' depths and values first.",
         Table(table, formats=PLUG_FORMATS | {"Pull (sd)": "+.2f", "Pareto k": ".2f"}),
-        Heading("Outlying plugs and faulty wells"),
+        Heading("Outlying plugs"),
         *suspects(fitted, review.by_plug),
     ]
