@@ -17,17 +17,19 @@ def with_gamma_ray_only_in_c(plug_table, tmp_path):
     return load
 
 
-def test_a_few_plugs_do_not_cost_the_other_wells_their_logs(with_gamma_ray_only_in_c):
-    study, (note,) = with_gamma_ray_only_in_c(10)
+@pytest.mark.parametrize("plugs", [10, 50])
+def test_a_well_that_lacks_logs_does_not_cost_the_others_theirs(with_gamma_ray_only_in_c, plugs):
+    study, (note,) = with_gamma_ray_only_in_c(plugs)
     assert study.default_inputs() == ("GR", "RT", "RHOB")
-    assert len(study.plugs("porosity", study.default_inputs())) == 100
-    assert len(study.plugs("porosity", ["GR"])) == 110
-    assert note.startswith("C: 10 of its 10 plugs are left out, so that the other wells keep RT, RHOB")
+    assert note.startswith("C: It has no RT at its plugs; it has no RHOB at its plugs.")
+    assert len(study.plugs("porosity", study.default_inputs())) == 100  # C has no porosity log
+    assert len(study.plugs("porosity", ["GR", "RT"])) == 100 + plugs
 
 
-def test_many_plugs_do_and_each_lost_log_is_named(with_gamma_ray_only_in_c):
-    study, notes = with_gamma_ray_only_in_c(50)
-    assert study.default_inputs() == ("GR",)
-    assert [note.split(". ")[0] for note in notes] == [
-        f"{log} is not among the default inputs: C has no {log} at its plugs" for log in ("RT", "RHOB")
-    ]
+def test_a_log_that_few_plugs_have_is_left_out_and_named(plug_table, tmp_path):
+    table = plug_table.copy()
+    table.loc[15:, "RT (ohm.m)"] = None
+    table.to_csv(tmp_path / "plugs.csv", index=False)
+    study = load_study(tmp_path)
+    assert study.default_inputs() == ("GR", "RHOB")
+    assert any(str(note).startswith("RT is not among the default inputs") for note in study.notes)
