@@ -1,23 +1,20 @@
-"""Development scores: each well left out in turn on Volve and COSTA, with default settings.
+"""Development scores: each well left out in turn on Volve, COSTA and Dorset, with default settings.
 
-python benchmarks/accuracy.py
+python benchmarks/accuracy.py [FOLDER for the reports]
 """
 
+import sys
+import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from common import SHARED, show
+from common import SHARED, dorset_study, show
 
 import bayes_petro
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.scores import within
 
-FIELDS: dict[str, tuple[list[Path], str]] = {
-    "Volve": ([SHARED / "volve" / "plugs.csv"], "GR,DT,RT,RHOB,NPHI"),
-    "COSTA": (sorted((SHARED / "costa").glob("*.las")), "GR,RT,RHOB,NPHI"),
-}
 PHYSICAL = {"density": "density, poroperm", "poroperm": "density, poroperm"}
 
 
@@ -52,28 +49,34 @@ def interval_table(cases: dict[str, TargetComparison]) -> pd.DataFrame:
 
 def kh_table(cases: dict[str, TargetComparison]) -> pd.DataFrame:
     zones = {name.split()[0]: case.zones for name, case in cases.items() if name.endswith("k")}
-    zones["both"] = pd.concat(zones.values())
     return pd.DataFrame(
         {
             "field": field,
             "zones": len(table),
             "kh covered": table["inside"].mean(),
-            "median Q50 / core": np.median(table["q50"] / table["core"]),
-            "summed Q50 / core": (table["q50"] @ table["plugs"]) / (table["core"] @ table["plugs"]),
+            "summed mean / core": cases[f"{field} log10 k"]
+            .kh.query("model == 'gp' and well == 'all'")["ratio"]
+            .item(),
         }
         for field, table in zones.items()
     )
 
 
-def main() -> None:
+def main(folder: Path) -> None:
+    fields = {
+        "Volve": (SHARED / "volve" / "plugs.csv", SHARED / "volve" / "tops.csv"),
+        "COSTA": (sorted((SHARED / "costa").glob("*.las")), SHARED / "costa_tops.csv"),
+        "Dorset": (dorset_study(folder), None),
+    }
     cases = {}
-    for field, (paths, inputs) in FIELDS.items():
+    for field, (data, tops) in fields.items():
         began = time.perf_counter()
-        targets = bayes_petro.compare(paths, inputs=inputs).targets
+        targets = bayes_petro.compare(data, tops=tops, out=folder / field).targets
         cases |= {f"{field} porosity": targets["porosity"], f"{field} log10 k": targets["permeability"]}
-        print(f"{field}: {time.perf_counter() - began:.0f} s without the report")
+        print(f"{field}: {time.perf_counter() - began:.0f} s")
         for target, case in targets.items():
-            print(f"  {target}: {case.models['gp'].details}, set aside: {case.chosen.faulty_wells}")
+            scored, declined = len(case.held_out.plugs), len(case.declined)
+            print(f"  {target}: {case.plugs.inputs}, {scored} plugs scored and {declined} declined")
     show(score_table(cases, "rmse"), "RMSE")
     show(score_table(cases, "crps"), "CRPS")
     show(interval_table(cases), "80% intervals")
@@ -81,4 +84,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if sys.argv[1:] else scratch))

@@ -13,6 +13,14 @@ from bayes_petro.wells.plugs import Plugs
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def dorset_study(folder: Path) -> Path:
+    """Write a study file for the two Dorset wells there."""
+    study, stem = folder / "dorset.toml", (SHARED / "dorset" / "well").as_posix()
+    entry = '[[well]]\nname = "{0}"\nlogs = "{1}_{0}.las"\ncore = "{1}_{0}_rcal.csv"\n'
+    study.write_text(entry.format(1, stem) + entry.format(2, stem), "utf-8")
+    return study
+
+
 def synthetic_plugs(n: int, wells: int = 1, seed: int = 0) -> Plugs:
     """Porosity from four bedded logs, with a curved response, well offsets and a depth residual."""
     from scipy.signal import lfilter

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import SHARED, seconds, show
+from common import SHARED, dorset_study, seconds, show
 
 from bayes_petro.io.load import load_study, load_wells
 from bayes_petro.screening.findings import Screening
@@ -39,10 +39,7 @@ type Plant = Callable[[Well, np.ndarray], dict[str, np.ndarray]]
 def field(name: str) -> tuple[Well, ...]:
     if name == "Dorset":
         with tempfile.TemporaryDirectory() as folder:
-            study, stem = Path(folder) / "dorset.toml", (SHARED / "dorset" / "well").as_posix()
-            entry = '[[well]]\nname = "{0}"\nlogs = "{1}_{0}.las"\ncore = "{1}_{0}_rcal.csv"\n'
-            study.write_text(entry.format(1, stem) + entry.format(2, stem), "utf-8")
-            return load_study(study).wells
+            return load_study(dorset_study(Path(folder))).wells
     paths = {
         "Volve": HERE / "volve.toml",
         "Volve plugs": SHARED / "volve" / "plugs.csv",
