@@ -63,6 +63,7 @@ def kh_table(cases: dict[str, TargetComparison]) -> pd.DataFrame:
 
 
 def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     fields = {
         "Volve": (SHARED / "volve" / "plugs.csv", SHARED / "volve" / "tops.csv"),
         "COSTA": (sorted((SHARED / "costa").glob("*.las")), SHARED / "costa_tops.csv"),
