@@ -58,7 +58,12 @@ class Study:
     def optional_inputs(self) -> tuple[str, ...]:
         """The further logs that a fifth of the plugs have, and that left-out wells may favour."""
         covered = well_covered(self.cored(), (*DEFAULT_INPUTS, *OPTIONAL_INPUTS))
-        return tuple(name for name in covered if name in OPTIONAL_INPUTS)
+        optional = [name for name in covered if name in OPTIONAL_INPUTS]
+        if not (optional and self.cored()):
+            return ()
+        readings = np.vstack([holding(well, optional).logs_at_plugs(optional) for well in self.cored()])
+        varies = np.nanmax(readings, axis=0) > np.nanmin(readings, axis=0)
+        return tuple(np.array(optional)[varies].tolist())
 
     def resolve_inputs(self, names: Iterable[str]) -> tuple[str, ...]:
         """The curves that a user means, whatever the case or alias. Core measurements are refused."""
@@ -99,6 +104,7 @@ class Study:
                 f'in a study file: columns = {{ {target} = "..." }}. `bayes-petro inspect` shows what was '
                 "read."
             )
+        self.resolve_inputs(inputs)  # refuses a log that no well has
         parts, picked = [], []
         for well in wells:
             assert well.core is not None

@@ -15,7 +15,7 @@ ONE = {"kernels": "exp", "targets": "porosity", "baselines": False, "jobs": 1}
 
 
 def numbers(comparison):
-    return comparison.scores.drop(columns="fit_seconds")
+    return comparison.scores.drop(columns="fit_seconds declined")
 
 
 def run(*arguments):
@@ -31,7 +31,7 @@ def test_the_command_writes_the_contract(plug_table, tmp_path):
     )
     assert " ".join(scores.columns) == (
         "target model method converged well scale n r rmse mae bias crps coverage80 zone_coverage80 "
-        "fit_seconds"
+        "fit_seconds declined"
     )
     assert " ".join(predictions.columns).startswith("target model well depth observed q10 q50 q90")
     assert " ".join(scores["model"].unique()) == (

@@ -26,11 +26,11 @@ def test_curves_keep_the_input_rows_and_flag_them(fitted, logs):
     logs = logs.rename(columns={DEPTH: "DEPTH (ft)"})[::-1]
     logs["DEPTH (ft)"] /= 0.3048
     found = bp.predict(fitted, logs).curves
-    assert list(found) == ["DEPT", *CURVES, "FLAG"]
+    assert list(found) == ["DEPT", *CURVES, "FLAG", "LOGS_USED"]
     assert found["DEPT"].tolist() == logs["DEPTH (ft)"].tolist()
     found = found[::-1].reset_index(drop=True)
-    assert found["FLAG"].tolist() == [0, 0, 0, 2, 2, 1, 2] + [0] * 43
-    assert found[CURVES].isna().eq(found["FLAG"] == 2, axis=0).all(axis=None)
+    assert found["FLAG"].tolist() == [0, 0, 0, 3, 2, 4, 3] + [0] * 43
+    assert found[CURVES].isna().eq(found["FLAG"].isin([2, 4]), axis=0).all(axis=None)
     np.testing.assert_allclose(found[CURVES], in_order[CURVES], rtol=1e-6)
     np.testing.assert_allclose(found["PHI_Q50"][7:], clean["PHI_Q50"][7:], atol=0.01)  # through their context
     assert ((clean["PERM_Q10"] < clean["PERM_Q50"]) & (clean["PERM_Q50"] < clean["PERM_Q90"])).all()
@@ -109,8 +109,8 @@ def test_units_are_converted_or_refused(fitted, logs):
     np.testing.assert_allclose(bp.predict(fitted, metric).curves, bp.predict(fitted, logs).curves)
     with pytest.raises(InputError, match=r"cps.*gAPI"):
         bp.predict(fitted, logs.rename(columns={"GR (gAPI)": "GR (cps)"}))
-    with pytest.raises(InputError, match="no curve RT"):
-        bp.predict(fitted, logs.drop(columns="RT (ohm.m)"))
+    with pytest.raises(InputError, match="no curve GR"):
+        bp.predict(fitted, logs[[DEPTH]].assign(**{"CALI (in)": 8.5}))
 
 
 def test_one_bad_file_loses_no_other_well(model, logs, tmp_path, write, las, run):
@@ -179,7 +179,7 @@ def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path, said):
     gp = fitted.gp("porosity")
     bad = replace(fitted, fits={"porosity": (replace(gp, estimate=replace(gp.estimate, problem="R-hat 2")),)})
     result = bp.predict(bad, logs, tmp_path / "out.las")
-    assert list(result.curves) == ["DEPT", *CURVES[:3], "FLAG", "CONVERGED"]
+    assert list(result.curves) == ["DEPT", *CURVES[:3], "FLAG", "LOGS_USED", "CONVERGED"]
     assert "R-hat 2" in said(result)
     assert "NOT CONVERGED" in lasio.read(tmp_path / "out.las").other
     table = bp.zones(bad, logs, tops).table
@@ -189,8 +189,8 @@ def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path, said):
         bp.zones(bad, logs, tops, permeability_cutoff=1)
 
 
-def test_a_well_with_no_complete_depth_is_all_null(fitted, logs, tops, said):
-    logs.iloc[:25, 1] = logs.iloc[25:, 2] = np.nan
+def test_a_well_with_no_porosity_log_is_all_null(fitted, logs, tops, said):
+    logs["RHOB (g/cm3)"] = np.nan
     result = bp.predict(fitted, logs, realisations=2)
     assert (result.curves["FLAG"] == 2).all()
     assert "Nothing is predicted" in said(result)

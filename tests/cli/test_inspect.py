@@ -21,7 +21,7 @@ def test_inspect_shows_each_dropped_line(tmp_path):
     assert (well["well"], well["rows"], well["depth_unit"], well["curves"]) == ("[red]A", 5, "ft", ["GR"])
     assert [(rows["reason"], rows["lines"]) for rows in well["account"]] == [
         ("used", ""),
-        ("GR missing or impossible", "3-4"),
+        ("GR missing, impossible or faulty", "3-4"),
     ]
     assert run("match", path).exit_code == 2
 

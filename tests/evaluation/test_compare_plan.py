@@ -21,5 +21,5 @@ def test_a_target_that_only_the_test_well_has_does_not_lose_the_other(plug_table
     comparison = bp.compare(table, test="A", baselines=False, **QUICK)
     assert list(comparison.targets) == ["porosity"]
     assert "Permeability is not scored" in comparison.warnings[0]
-    with pytest.raises(bp.InputError, match="leaves 0 plugs"):
+    with pytest.raises(bp.InputError, match="Leave at least one"):
         bp.compare(table, test="A", targets="permeability", **QUICK)

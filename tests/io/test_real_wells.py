@@ -61,7 +61,7 @@ def test_each_quirky_las_file_has_its_expected_outcome(shared_data):
 
 def test_costa_porosity_is_in_percent_whatever_its_header_says(shared_data):
     study = load_study(shared_data / "costa")
-    assert (len(study.wells), study.default_inputs()) == (9, ("GR", "RT", "RHOB", "NPHI"))
+    assert (len(study.wells), study.default_inputs()) == (9, ("GR", "DT", "RT", "RHOB", "NPHI"))
     assert 0.2 < study.plugs("porosity", ("GR",)).value.max() < 0.45
 
 
@@ -107,6 +107,6 @@ def test_dorset_reads_from_names_and_paths_alone(shared_data, write):
 
 def test_no_check_takes_plugs_from_sound_fields(shared_data):
     costa = load_study(shared_data / "costa")
-    assert [sum(counts(costa, target).values()) for target in costa.targets()] == [3162, 3083]
+    assert [sum(counts(costa, target).values()) for target in costa.targets()] == [3298, 3180]
     sidetracks = counts(load_study(shared_data / "volve_scale" / "porosity.csv"), "porosity")
-    assert (len(sidetracks), sum(sidetracks.values())) == (6, 28708)
+    assert (len(sidetracks), sum(sidetracks.values())) == (6, 28714)

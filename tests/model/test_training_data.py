@@ -2,25 +2,28 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bayes_petro.model.screened_plugs import screened
 from bayes_petro.model.spec import Options
 from bayes_petro.model.training_data import training_data
 
 
 def warnings(table, **options):
-    study, _ = training_data(table, Options.of(**options))
+    settings = Options.of(**options)
+    study, plugs = training_data(table, settings)
+    study = screened(study, plugs, settings).study
     return [str(note) for note in study.notes if note.level == "warning"]
 
 
 def test_each_lost_well_is_named_with_the_reason(plug_table):
     table = plug_table.copy()
     table.loc[table["WELL"] == "B", "PERMEABILITY (mD)"] = np.nan
-    table.loc[100:124, "GR (gAPI)"] = table.loc[125:, "RHOB (g/cm3)"] = np.nan
+    table.loc[100:, "RHOB (g/cm3)"] = np.nan
     said = "\n".join(warnings(table, inputs="GR,RHOB"))
     assert "B: It is left out for permeability" in said
     assert "B: It is left out for porosity" not in said
     assert (
-        "C: It is left out for porosity, as none of its rows can be used (GR missing or impossible, in 25"
-        in said
+        "C: It is left out for porosity, as none of its rows can be used (RHOB missing, impossible or "
+        "faulty, in 50" in said
     )
     assert not warnings(plug_table)
 
@@ -41,4 +44,4 @@ def test_a_faulty_log_is_named_the_same_whichever_inputs_are_chosen(inputs):
         }
     )
     [said] = warnings(table, inputs=inputs)
-    assert said.startswith("C: Its RHOB disagrees")
+    assert said.startswith("C: RHOB is not used")

@@ -18,7 +18,7 @@ def awkward_table(plug_table):
     table["DEPTH (m)"] = 2000 + 0.8 * np.arange(len(table))  # enough 10 m intervals for a bootstrap
     table.loc[75:99, "DEPTH (m)"] += 500
     table.loc[10, "PERMEABILITY (mD)"] /= 1e3
-    table.loc[20, "GR (gAPI)"] = np.nan
+    table.loc[20, "RHOB (g/cm3)"] = np.nan
     return table
 
 

@@ -85,7 +85,7 @@ def test_page_and_terminal_share_the_findings(comparison, comparison_file, capsy
     assert "Resumed: 3 jobs" in shown
     assert max(len(line) for line in shown.splitlines() if str(comparison_file.parent) not in line) <= 80
     assert not re.search(r"\bnan\b", page + shown, re.IGNORECASE)
-    for words in ("closed form at the mode", "GR missing or impossible", "Seed 0"):
+    for words in ("closed form at the mode", "RHOB missing, impossible or faulty", "Seed 0"):
         assert words in page
 
 

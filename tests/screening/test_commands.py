@@ -111,6 +111,10 @@ def test_pef_is_an_input_only_where_left_out_wells_favour_it(field, informative)
     assert ("PEF" in bp.fit(table, targets="porosity", **QUICK).inputs) == informative
 
 
+def test_a_constant_pef_does_not_stop_a_fit(field):
+    assert "PEF" not in bp.fit(field.assign(**{"PEF (b/e)": 2.0}), targets="porosity", **QUICK).inputs
+
+
 @pytest.mark.slow
 def test_one_well_delivered_in_eleven_ways(shared_data):
     faults = shared_data.parent / "faults"

@@ -134,7 +134,7 @@ def test_every_row_is_accounted_for(write):
     assert dict(study.account("permeability", ("GR",))[["reason", "rows"]].to_numpy()) == {
         "used": 2,
         "a copy of an earlier row": 1,
-        "GR missing or impossible": 2,
+        "GR missing, impossible or faulty": 2,
         'permeability given as "NMP"': 1,
         "no porosity or permeability on the row": 1,
         "no depth": 1,
