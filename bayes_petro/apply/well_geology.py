@@ -124,7 +124,10 @@ def _for_model(own: Geology, stored: Geology | None, known: dict[str, set[str]])
 
 def _cut(each: InputWell, rows: np.ndarray) -> InputWell:
     assert each.surroundings is not None
-    well = replace(each.well, depth=each.well.depth[rows], file_depth=each.well.file_depth[rows], curves={})
+    curves = {name: replace(curve, values=curve.values[rows]) for name, curve in each.well.curves.items()}
+    well = replace(
+        each.well, depth=each.well.depth[rows], file_depth=each.well.file_depth[rows], curves=curves
+    )
     surroundings = each.surroundings._replace(rows=rows)
     return replace(
         each,

@@ -43,5 +43,6 @@ def test_a_faulty_log_is_named_the_same_whichever_inputs_are_chosen(inputs):
             "POROSITY (v/v)": porosity + rng.normal(0, 0.005, 360),
         }
     )
-    [said] = warnings(table, inputs=inputs)
-    assert said.startswith("C: RHOB is not used")
+    said = warnings(table, inputs=inputs)
+    assert said[0].startswith("C: RHOB is not used from 2048.0 to 2071.6 m")
+    assert all(line.startswith("C: ") for line in said)
