@@ -23,18 +23,22 @@ def blocks(page, language):
     )
 
 
-def test_the_tutorial_goes_from_raw_files_to_a_zone_table(tmp_path, monkeypatch):
+def test_the_tutorial_goes_from_raw_files_to_a_workbook(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in filter(None, blocks("tutorial.md", "sh").splitlines()):
         result = CliRunner().invoke(app, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
-    zones, curves = pd.read_csv("outputs/zones.csv"), lasio.read("outputs/B_predicted.las").df().dropna()
+    zones, curves = pd.read_csv("outputs/zones.csv"), lasio.read("outputs/G_predicted.las").df()
     assert set(zones["well"]) == set("ABCDEFG")
-    assert zones.dropna(subset="kh_q50").eval("0 < kh_q10 < kh_q50 < kh_q90").all()
-    assert curves.eval("0 <= PHI_Q10 <= PHI_Q50 < PHI_Q90 < 1").all()
-    pages = re.findall(r"`(outputs/\S+\.html)`", (ROOT / "docs/tutorial.md").read_text("utf-8"))
-    assert len(pages) == 3
-    assert all(Path(page).exists() for page in pages)
+    assert set(zones.query("thickness_basis == 'TVD'")["well"]) == {"F"}
+    sands = zones[zones["zone"].str.endswith("Sand")]
+    assert sands.eval("0 < kh_q10 < kh_q50 < kh_q90 and 0 < kv_kh_q50 < 1").all()
+    assert curves.dropna().eval("0 <= PHI_Q10 <= PHI_Q50 < PHI_Q90 < 1").all()
+    for faulty in (curves.loc[2493.5:2499.5], curves.loc[2514.5:2517.5]):
+        assert (faulty["FLAG"] == 3).mean() > 0.9
+    files = re.findall(r"`(outputs/\S+)`", (ROOT / "docs/tutorial.md").read_text("utf-8"))
+    assert "outputs/zones.xlsx" in files
+    assert [file for file in files if not Path(file).exists()] == []
 
 
 def test_the_api_page_runs(tmp_path, monkeypatch):
