@@ -59,7 +59,7 @@ def test_example_then_match_then_edit_a_shift(tmp_path, generator):
 
     shifts.assign(shift_m=0.25).to_csv(tmp_path / "m" / "shifts.csv", index=False)
     study.write_text('shifts = "m/shifts.csv"\n' + study.read_text())
-    assert {run.shift for well in load_study(study).wells for run in well.core.shifts} == {0.25}
+    assert {run.shift for well in load_study(study).cored() for run in well.core.shifts} == {0.25}
     assert "is an input" in run("match", study, "--out", tmp_path / "m").output
     assert run("example", tmp_path).exit_code == 2
     assert study.read_text().startswith("shifts")
