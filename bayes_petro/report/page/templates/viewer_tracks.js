@@ -9,7 +9,7 @@ const FLAGS = [
   ["without a missing or faulty log", "#56B4E9"],
   ["unlike any cored rock", "#D55E00"],
 ];
-const MARGIN = {l: 62, r: 4, b: 46}, HEADER_ROW = 32, TITLE = 28, TRACK_GAP = 6, LEAST_TRACK = 84;
+const MARGIN = {l: 62, r: 4, b: 66}, HEADER_ROW = 32, TITLE = 28, TRACK_GAP = 6, LEAST_TRACK = 84;
 
 // Plotly reads tags and entities in its text.
 const literal = text => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -168,7 +168,10 @@ function figureOf(well, tracks, range, width, height) {
     ...axes, width, height, margin, shapes, dragmode: "pan", hovermode: false, showlegend: true,
     font: {family: "system-ui, Segoe UI, Roboto, Arial, sans-serif", size: 11, color: INK},
     annotations: notes.map(note => ({xref: "paper", yref: "paper", showarrow: false, ...note})),
-    legend: {orientation: "h", traceorder: "normal", x: 0, y: 0, yanchor: "top"},
+    legend: {
+      orientation: "h", traceorder: "normal", x: 0, y: 0, yanchor: "top", bgcolor: "rgba(0,0,0,0)",
+      itemclick: false, itemdoubleclick: false,
+    },
     yaxis: {
       type: "linear", range: [range[1], range[0]], gridcolor: GRID, zeroline: false, tickformat: "~f", nticks: 14,
       title: {text: well.unit ? `Depth (${well.unit})` : "Row, in file order"},
