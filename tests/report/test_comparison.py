@@ -15,13 +15,14 @@ from bayes_petro.report.page.html import Details, Picture, Table, write_page
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.tracks.core import core_tracks
 from bayes_petro.report.tracks.depth_axis import DepthAxis
+from bayes_petro.report.tracks.viewer import LogViewer
 from bayes_petro.wells.well import Top
 
 QUICK = {"kernels": "exp", "baselines": False, "starts": 1, "jobs": 1}
 
 
 def text_of(path):
-    body = path.read_text().partition("<body>")[2]
+    body = path.read_text().partition("<body>")[2].partition("<script")[0]
     return html.unescape(re.sub(r"<[^>]*>", " ", body))
 
 
@@ -131,6 +132,18 @@ def test_tracks_run_downward_and_break_at_gaps(comparison):
     (censored,) = (line for line in track.lines if line.get_marker() == "<")
     assert len(censored.get_xdata()) == results[1].held_out.plugs.censored.sum() > 0
     assert [text.get_text() for text in track.texts] == ["Upper", "Lower"]
+
+
+def test_tracks_are_in_the_wells_own_depth_unit(comparison):
+    well = replace(comparison.study.well("B"), depth_unit="ft")
+    track = core_tracks(well, list(comparison.targets.values())).axes[0]
+    assert track.get_ylabel() == "Depth (ft)"
+    assert float(track.get_yticklabels()[0].get_text()) == pytest.approx(track.get_yticks()[0] / 0.3048)
+
+
+def test_the_viewer_has_every_cored_well_and_the_held_out_one_first(comparison):
+    (viewer,) = blocks_of(comparison_page(comparison), LogViewer)
+    assert viewer.names == ["B", "A", "<i>C$_$[red]"]
 
 
 def test_only_long_gaps_are_cut_from_the_depth_axis():

@@ -25,6 +25,7 @@ from bayes_petro.report.page.html import (
 )
 from bayes_petro.report.page.panels import spaced, thinning_note
 from bayes_petro.report.tracks.core import MOST_LOGS, core_tracks
+from bayes_petro.report.tracks.held_out import comparison_viewer
 from bayes_petro.report.wording import fit_label, listing
 from bayes_petro.wells.blocks import inner_unit
 
@@ -174,6 +175,8 @@ def _tracks(comparison: Comparison) -> list[Block]:
                 Picture(f"tracks-{well.name}", core_tracks(well, group), caption + thinning_note(plugs))
             )
     rest = pictures[_OPEN_WELLS:]
+    if (viewer := comparison_viewer(comparison)).names:
+        return [viewer, Details("The same as static figures", [text, *pictures])]
     return [text, *pictures[:_OPEN_WELLS], *([Details("Tracks of the other wells", rest)] if rest else [])]
 
 

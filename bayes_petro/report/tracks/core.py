@@ -32,6 +32,7 @@ from bayes_petro.report.tracks.held_out import without_plugs
 from bayes_petro.wells.default_inputs import holding
 from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.units import METRES, written_depth_unit
 from bayes_petro.wells.well import Well
 
 MOST_LOGS = 6
@@ -68,11 +69,12 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
 
     lines = np.array([depth for depth, _ in tops])
     lines = axis.place(lines[axis.shows(lines)])
+    depth_unit = written_depth_unit(well.depth_unit) if has_depth else "m"
     for axes in tracks:
-        axis.dress(axes, labelled=axes is tracks[0])
+        axis.dress(axes, labelled=axes is tracks[0], metres=METRES[depth_unit])
         axes.hlines(lines, 0, 1, transform=axes.get_yaxis_transform(), color=GREY, lw=0.8, linestyle="--")
         _clear_edges(axes)
-    tracks[0].set_ylabel("Depth (m)" if has_depth else "Plug, in file order")
+    tracks[0].set_ylabel(f"Depth ({depth_unit})" if has_depth else "Plug, in file order")
     _name_tops(tracks[-1], axis, tops, without_plugs(zones_of(Geology.of(well, ())), results))
 
     handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG)]

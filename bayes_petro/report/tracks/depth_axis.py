@@ -34,12 +34,15 @@ class DepthAxis:
     def shows(self, depth: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.stretches.ravel(), depth) % 2 == 1
 
-    def dress(self, axes: Axes, *, labelled: bool) -> None:
-        step = np.diff(MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, self.length))[0]
+    def dress(self, axes: Axes, *, labelled: bool, metres: float = 1.0) -> None:
+        """Ticks fall on round depths in a unit of so many `metres`."""
+        step = metres * np.diff(MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, self.length / metres))[0]
         each = [np.arange(np.ceil(top / step), base / step) * step for top, base in self.stretches]
-        middles = self.stretches.mean(axis=1).round(1)  # so that even a short stretch has a depth
+        middles = metres * (self.stretches.mean(axis=1) / metres).round(1)  # a depth for even a short stretch
         ticks = np.hstack([own if len(own) else middle for own, middle in zip(each, middles, strict=True)])
-        axes.set_yticks(self.place(ticks) if labelled else [], [f"{tick:g}" for tick in ticks if labelled])
+        axes.set_yticks(
+            self.place(ticks) if labelled else [], [f"{tick / metres:g}" for tick in ticks if labelled]
+        )
         axes.grid(False, axis="y")
         # One collection draws much faster than a tick for each line.
         axes.hlines(
