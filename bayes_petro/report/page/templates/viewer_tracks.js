@@ -9,7 +9,7 @@ const FLAGS = [
   ["without a missing or faulty log", "#56B4E9"],
   ["unlike any cored rock", "#D55E00"],
 ];
-const MARGIN = {l: 62, r: 4, b: 66}, HEADER_ROW = 32, TITLE = 28, TRACK_GAP = 6, LEAST_TRACK = 84;
+const MARGIN = {l: 62, r: 4, b: 66}, HEADER_ROW = 32, TITLE = 28, TRACK_GAP = 6, LEAST_TRACK = 94;
 
 // Plotly reads tags and entities in its text.
 const literal = text => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -111,11 +111,13 @@ function header(scale, [from, to], pixels, row) {
   const label = (text, x, xanchor, lift) => ({text, x, xanchor, y: 1, yanchor: "bottom", yshift: yshift + lift, font});
   const name = `<b>${literal(shortened(scale.name, Math.floor(pixels / 7)))}</b>`;
   if (scale.plain) return [label(name, middle, "center", 0)];
+  const [left, right] = [digits(scale.left), digits(scale.right)];
+  const unit = literal(shortened(scale.unit, Math.floor(pixels / 7) - left.length - right.length));
   return [
     label(name, middle, "center", 14),
-    label(digits(scale.left), from, "left", 0),
-    label(literal(shortened(scale.unit, Math.floor(pixels / 7) - 6)), middle, "center", 0),
-    label(digits(scale.right), to, "right", 0),
+    label(left, from, "left", 0),
+    {...label(unit, middle, "center", 0), xshift: 3.5 * (left.length - right.length)},
+    label(right, to, "right", 0),
   ];
 }
 
