@@ -27,7 +27,7 @@ from bayes_petro.wells.well import Curve, Well
 
 HERE, FAULTS = Path(__file__).parent, SHARED.parent / "faults"
 FIVE = ("GR", "DT", "RT", "RHOB", "NPHI")
-INPUTS = {"COSTA": ("GR", "RT", "RHOB", "NPHI"), "example": ("GR", "DT", "RT", "SP")}
+INPUTS = {"COSTA": ("GR", "RT", "RHOB", "NPHI")}
 KNOWN_FAULTY = {("COSTA", "HW-3"), ("COSTA with DT", "HW-3"), ("Dorset", "2")}
 SHIFTS = {"RHOB": (0.08, 0.15, 0.25), "NPHI": (0.05, 0.1, 0.15), "DT": (10, 20), "GR": (30, 60)}
 FACTORS = {"GR": (0.5, 2, 3), "NPHI": (0.5, 1.5), "DT": (0.8, 1.25), "RT": (10, 1000)}
@@ -44,7 +44,6 @@ def field(name: str) -> tuple[Well, ...]:
         "Volve": HERE / "volve.toml",
         "Volve plugs": SHARED / "volve" / "plugs.csv",
         "COSTA": sorted((SHARED / "costa").glob("*.las")),
-        "example": HERE.parent / "data" / "study.toml",
         "synthetic": FAULTS / "field" / "study.toml",
     }
     return load_study(paths[name.removesuffix(" with DT")]).wells
@@ -84,7 +83,7 @@ def delivered() -> None:
 
 def sound() -> None:
     rows, faulty = [], []
-    for name in ("Volve", "Volve plugs", "COSTA", "COSTA with DT", "Dorset", "example"):
+    for name in ("Volve", "Volve plugs", "COSTA", "COSTA with DT", "Dorset"):
         shares, counts = [], []
         for well in field(name):
             found, plugs = screen(well, model_of(name, well.name)), plug_rows(well)
