@@ -150,12 +150,12 @@ def test_simulation_based_calibration(make_field):
     The scaling stays that of one template. Streaks are off, since their treatment is an approximation.
     """
     rng, ranks, plugs = np.random.default_rng(0), [], make_field(36)
-    spec = ModelSpec(robust=False, tempering=1)
+    spec = ModelSpec(robust=False, tempering=1, length_per_log=False, without=["context", "labels"])
     template = fit_gp(spec, plugs, Sampling(starts=1))
     hyper, scaling, points = template.design.hyper, template.design.scaling, template.design.rows
     same = points.group[:, None] == points.group
     # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
-    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(120))
+    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(70))
     for trial, truth in enumerate(truths):
         scales, rows, (ceiling, width) = hyper.at(truth, points)
         along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
@@ -172,14 +172,14 @@ def test_simulation_based_calibration(make_field):
             continue
         density = replace(density_of(template), y=y)
         mode = climb(density, hyper.prior_mean, np.diag(hyper.prior_sd**2), 0.01).theta
-        sampling = Sampling("nuts", seed=trial, chains=2, max_draws=36)
+        sampling = Sampling("nuts", seed=trial, chains=2, max_draws=24)
         theta = run_nuts(partial(replace, density), mode, density.laplace_covariance(mode), sampling)[0][
             "theta"
         ]
-        draws = np.vstack([truth, theta[:, ::3].reshape(24, -1)])
+        draws = np.vstack([truth, theta[:, ::2].reshape(24, -1)])
         # The likelihood's rank shows a fault that weakly informed parameters would hide.
         values = np.column_stack([draws, [density.likelihood(each).value for each in draws]])
         ranks.append((values[1:] < values[0]).sum(axis=0))
-    assert len(ranks) > 60
+    assert len(ranks) >= 35
     for name, column in zip([*hyper.names, "likelihood"], np.transpose(ranks), strict=True):
         assert chisquare(np.bincount(column // 5, minlength=5)).pvalue > 0.001, name

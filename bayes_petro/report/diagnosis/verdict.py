@@ -117,8 +117,8 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
         for review in reviews
         if review.problems and not review.predicts
     ]
-    faulty = [line for fitted in model.chosen.values() for line in suspect_plug_cautions(fitted)]
-    return unsound + faulty + merged_warnings(model.notes)
+    suspects = [line for fitted in model.chosen.values() for line in suspect_plug_cautions(fitted)]
+    return unsound + suspects + merged_warnings(model.notes)
 
 
 def _convergence(review: Review) -> str:
