@@ -1,6 +1,5 @@
 """The curves that `predict` makes for each target: quantiles, the mean and realisations."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -93,9 +92,9 @@ def _curves(
     jobs = [Job("Predicting", _summarise, (model, draws, samples.take(part))) for part in parts]
     seconds = 8e-6 * len(samples) * sum(draws)
     for each, start, stop in zip(batch, edges, edges[1:], strict=False) if count else ():
-        # Each well has its own random numbers, whichever wells are predicted with it.
-        own_seed = seed << 32 | zlib.crc32(each.well.name.encode(errors="replace"))
-        jobs.append(Job("Drawing", _realise, (model, samples.take(slice(start, stop)), count, own_seed)))
+        jobs.append(
+            Job("Drawing", _realise, (model, samples.take(slice(start, stop)), count, seed, each.well.name))
+        )
         seconds += seconds_to_draw(list(model.chosen.values()), stop - start, count)
     with run(seconds) as runner:
         results = runner.run(jobs, "Predicting")
@@ -131,11 +130,13 @@ def _summarise(model: FieldModel, draws: list[int], samples: Samples) -> np.ndar
     return values
 
 
-def _realise(model: FieldModel, samples: Samples, count: int, seed: int) -> np.ndarray:
+def _realise(model: FieldModel, samples: Samples, count: int, seed: int, well: str) -> np.ndarray:
     """(targets, n, count) joint draws in each target's unit."""
     fits, values, done = list(model.chosen.values()), np.empty((len(model.fits), len(samples), count)), 0
     for batch in (
-        joint_draws(fits, samples, count, seed=seed, coupling=model.coupling) if len(samples) else ()
+        joint_draws(fits, samples, count, seed=seed, well=well, coupling=model.coupling)
+        if len(samples)
+        else ()
     ):
         for own, fitted, drawn in zip(values, fits, batch, strict=True):
             own[:, done : done + drawn.shape[1]] = fitted.design.scale.physical(drawn)
