@@ -45,8 +45,9 @@ def test_intervals_hold_in_a_well_that_lacks_the_log_that_matters(fitted, make_p
     assert 0.75 < np.mean((low < np.log10(test.value)) & (np.log10(test.value) < high)) < 0.9
 
 
-def test_training_plugs_that_lack_a_log_do_little_harm(make_plugs):
-    train, test = make_plugs(240, wells=4), make_plugs(300, seed=1)
+def test_training_plugs_that_lack_the_porosity_log_do_little_harm(make_plugs):
+    made = make_plugs(240, wells=4), make_plugs(300, seed=1)
+    train, test = (replace(plugs, inputs=("RHOB", "B", "C")) for plugs in made)
     lacking = train.well == "W1"
     kept, dropped = (
         predict(fit_gp(ModelSpec(), plugs, Sampling(starts=1)), test, tied=False)

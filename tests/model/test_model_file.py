@@ -14,6 +14,7 @@ from bayes_petro import InputError, load_model, save_model
 from bayes_petro.inference.migration import RefitWarning
 from bayes_petro.model.model_file import read_model
 from bayes_petro.model.prediction import predict
+from bayes_petro.model.spec import OPTIONAL_TERMS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 GROUPS = {"posterior", "sample_stats", "log_likelihood", "log_prior", "observed_data", "posterior_predictive"}
@@ -48,7 +49,8 @@ def test_every_fit_comes_back_whole(model, saved):
         for before, after in zip(fits, loaded.fits[target], strict=True):
             assert after.design.spec == replace(before.design.spec, priors=before.design.hyper.priors)
             assert len(after.design.plugs.labels) == 2
-            np.testing.assert_equal(vars(after.design.plugs), vars(before.design.plugs))
+            stored = replace(before.design.plugs, core_row=None)  # it points into the study, not the file
+            np.testing.assert_equal(vars(after.design.plugs), vars(stored))
             np.testing.assert_equal(asdict(after.design.scaling), asdict(before.design.scaling))
             np.testing.assert_equal(vars(after.estimate), vars(before.estimate))
             np.testing.assert_equal(predict(after, before.design.plugs), predict(before, before.design.plugs))
@@ -91,6 +93,19 @@ def test_version_1_files_are_refitted_and_predict_near_what_they_did(name):
         # A tied prediction now keeps to the plug, where it used to smooth it.
         found = predict(fitted, plugs).quantiles[every_tenth]
         assert np.abs(found[:, 1] - tied[:, 1]).mean() < 0.5 * width
+
+
+def test_a_version_2_file_predicts_what_it_did():
+    """Never regenerate this either. It was fitted to synthetic wells with tops and a facies."""
+    with warnings.catch_warnings(action="error", category=RefitWarning):
+        fitted = load_model(FIXTURES / "version2_map.nc").gp()
+    assert fitted.design.optional_terms == list(OPTIONAL_TERMS)
+    plugs = fitted.design.plugs.take(slice(0, None, 6))
+    logs = plugs.logs.copy()
+    logs[::2, 0] = np.nan
+    between_plugs = replace(plugs, logs=logs, depth=plugs.depth + 0.2 * (np.arange(len(plugs)) % 3))
+    found = [predict(fitted, between_plugs, tied=tied).quantiles for tied in (True, False)]
+    np.testing.assert_allclose(np.vstack(found), np.loadtxt(FIXTURES / "version2_map.txt"), atol=1e-4)
 
 
 def test_a_refit_is_saved_with_the_whole_old_file(tmp_path):
