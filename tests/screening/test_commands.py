@@ -111,6 +111,20 @@ def test_pef_is_an_input_only_where_left_out_wells_favour_it(field, informative)
     assert ("PEF" in bp.fit(table, targets="porosity", **QUICK).inputs) == informative
 
 
+def test_a_plug_with_a_faulty_log_keeps_its_porosity_for_the_poroperm_line(field):
+    table = field[field["WELL"].isin(["W0", "W1"])].copy()
+    table["CORE_PERMEABILITY (mD)"] = 10 ** (12 * table["CORE_POROSITY (v/v)"])
+    table.loc[table["WELL"] == "W1", "DT (us/ft)"] = 90.0
+    assert "poroperm" in set(bp.compare(table, targets="permeability", test="W0", **QUICK).scores["model"])
+
+
+def test_a_training_well_with_a_faulty_log_is_still_tied_to_its_core(field):
+    table = field.copy()
+    table.loc[table["WELL"] == "W1", "RHOB (g/cm3)"] += 0.2
+    wells = bp.predict(bp.fit(table, targets="porosity", **QUICK), table).wells
+    assert wells["treated_as"].str.contains("tied").all()
+
+
 def test_a_constant_pef_does_not_stop_a_fit(field):
     assert "PEF" not in bp.fit(field.assign(**{"PEF (b/e)": 2.0}), targets="porosity", **QUICK).inputs
 
