@@ -15,7 +15,7 @@ ONE = {"kernels": "exp", "targets": "porosity", "baselines": False, "jobs": 1}
 
 
 def numbers(comparison):
-    return comparison.scores.drop(columns="fit_seconds declined")
+    return comparison.scores.drop(columns="fit_seconds")
 
 
 def run(*arguments):

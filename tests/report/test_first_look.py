@@ -34,11 +34,11 @@ def test_crossplots_hold_each_wells_and_each_zones_points(table):
     drawn = pictures(table, unit="ft", detection_limit=1.0)
     (by_well,), (by_zone,) = drawn["poro-perm-by-well"], drawn["density-neutron-by-zone"]
     assert legend(by_well) == ["A (50)", "B (50)", "<i>C$_$[red] (50)"]
-    assert legend(by_zone) == ["Upper (60)", "Lower (90)"]
+    assert legend(by_zone) == ["Upper (60)", "Lower (89)"]  # one lacks its density
     assert by_well.get_yscale() == "log" and by_zone.yaxis_inverted()
     limits = np.concatenate([line.get_ydata() for line in by_well.lines if line.get_marker() == "v"])
     assert limits.tolist() == [1.0] * (table["PERMEABILITY (mD)"] <= 1).sum()
-    lower = table.loc[table["ZONE"] == "Lower", ["NPHI (v/v)", "RHOB (g/cm3)"]]
+    lower = table.loc[table["ZONE"] == "Lower", ["NPHI (v/v)", "RHOB (g/cm3)"]].dropna()
     assert by_zone.lines[0].get_xydata() == pytest.approx(lower.to_numpy())
     assert drawn["coverage"][0].get_ylabel() == "Depth (ft)"
     assert drawn["coverage"][0].get_ylim()[1] == pytest.approx(2000 / 0.3048, rel=0.01)
