@@ -178,7 +178,7 @@ def test_a_run_that_is_stopped_keeps_the_earlier_file(fitted, logs, tmp_path, mo
 def test_an_unconverged_fit_is_marked(fitted, logs, tops, tmp_path, said):
     gp = fitted.gp("porosity")
     unconverged = replace(gp, estimate=replace(gp.estimate, problem="R-hat 2"))
-    bad = replace(fitted, fits={"porosity": (unconverged,)}, coupling=np.eye(1))
+    bad = replace(fitted, fits={"porosity": (unconverged,)}, coupling=[[1.0]])
     result = bp.predict(bad, logs, tmp_path / "out.las")
     assert list(result.curves) == ["DEPT", *CURVES[:3], "FLAG", "LOGS_USED", "CONVERGED"]
     assert "R-hat 2" in said(result)

@@ -190,7 +190,7 @@ def test_what_is_drawn_is_bounded(plug_table):
     assert sum(name.startswith("tracks-") for name in pictures) == MOST_WELLS
     assert any("Of 12 wells, 10 are drawn" in text for text in blocks_of(page, str))
     crossplot = pictures["porosity-crossplots"]
-    assert len(crossplot.figure.axes[0].lines[-1].get_xdata()) == MOST_POINTS
+    assert len(crossplot.figure.axes[0].lines[-2].get_xdata()) == MOST_POINTS
     assert "Of 3,300 plugs" in crossplot.caption
 
 
