@@ -24,7 +24,7 @@ from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
 from bayes_petro.model.spec import ModelSpec, Options
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.pairs import twin_rows
-from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.plugs import ZONE, Plugs
 
 type Results = Mapping[str, FoldResult | Failure]  # by job label
 
@@ -186,6 +186,7 @@ class Plan:
             plugs=self.plugs.take(~self.too_few),
             folds=[fold.name for fold in self.folds],
             declined=self.plugs.well[self.declined],
+            uncored=self._uncored_zones(),
             held_out=held_out,
             models={"gp": gp} | models,
             fits=fits,
@@ -196,6 +197,12 @@ class Plan:
             terms=self._term_gains(results, fits),
             seed=self.sampling.seed,
         )
+
+    def _uncored_zones(self) -> set[str]:
+        zones = self.plugs.labels.get(ZONE, np.full(len(self.plugs), ""))
+        return {
+            str(zone) for fold in self.folds for zone in np.setdiff1d(zones[fold.test], zones[fold.train])
+        }
 
     def _term_gains(self, results: Results, fits: list[FittedGP]) -> pd.DataFrame:
         whole = next((fitted for fitted in fits if fitted.name == self.weighed), None)

@@ -49,6 +49,7 @@ class TargetComparison:
         plugs: all of its plugs that have enough sound logs.
         folds: the name of what each held out.
         declined: the well of each held-out plug that got no prediction, and on which no model is scored.
+        uncored: the zones that some fold scored without any training plug in them.
         models: by name: `gp`, each kernel, `paper-gp`, then the baselines.
         fits: each kernel, fitted to the training wells; to all wells if each was held out in turn.
         chosen: the one of those that `fit` would choose.
@@ -61,6 +62,7 @@ class TargetComparison:
     plugs: Plugs
     folds: list[str]
     declined: np.ndarray
+    uncored: set[str]
     held_out: HeldOut
     models: dict[str, ScoredModel]
     fits: list[FittedGP]
@@ -91,12 +93,13 @@ class TargetComparison:
     def formations(self) -> pd.DataFrame:
         """Every model's scores in each zone of the tops; no rows without tops."""
         rows = [
-            {"model": name} | row
+            {"model": name} | row | {"formation_cored": row["formation"] not in self.uncored}
             for name, model in self.models.items()
             for row in self.held_out.scores(model.forecast, by="formation")
         ]
         return pd.DataFrame(
-            rows, columns=["model", "formation", *self.scores.loc[:, "scale":"zone_coverage80"]]
+            rows,
+            columns=["model", "formation", *self.scores.loc[:, "scale":"zone_coverage80"], "formation_cored"],
         )
 
     @cached_property

@@ -29,6 +29,13 @@ def written(table, tmp_path_factory):
     return lambda name: pd.read_csv(folder / f"{name}.csv")
 
 
+def test_a_formation_that_only_the_test_well_cored_is_marked(plug_table):
+    table = plug_table.assign(ZONE=np.where(plug_table.index < 25, "Cap", "Sand"))
+    result = bp.compare(table, test="A", targets="porosity", kernels="exp", baselines=False, starts=1, jobs=1)
+    found = result.table("formations").query("model == 'gp'").set_index("formation")["formation_cored"]
+    assert found.to_dict() == {"Cap": False, "Sand": True}
+
+
 def test_formations_hold_the_scores_of_their_own_plugs(table, written):
     plugs = written("predictions").merge(table, left_on=["well", "depth"], right_on=["WELL", "DEPTH (m)"])
     plugs = plugs.eval("bias = q50 - observed").eval("square = bias**2")

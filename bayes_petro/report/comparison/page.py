@@ -213,6 +213,8 @@ def _formations(result: TargetComparison) -> list[Block]:
     )
     if best := result.best_baseline("rmse"):
         caption += f" The baseline is {best}."
+    if result.uncored - {""}:
+        caption += " * No training well had core in this formation when it was held out."
     return [
         folded(Table(tables.formation_table(result), caption, tables.formats(result)), "Scores by formation")
     ]

@@ -88,6 +88,7 @@ def formation_table(result: TargetComparison) -> pd.DataFrame:
     table = table.rename(columns=_HEADINGS | {"n": "Plugs"})
     if best := result.best_baseline("rmse"):
         table.insert(2, "Baseline's RMSE", by_model.loc[best, "rmse"])
+    table = table.rename(index={name: f"{name} *" for name in result.uncored})
     return table.rename_axis("Formation").reset_index()
 
 
