@@ -15,7 +15,6 @@ from bayes_petro.model.field_model import FieldModel
 from bayes_petro.targets import PERMEABILITY, Target
 from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.labels import category_key
-from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.study import Study
 from bayes_petro.wells.well import Top
@@ -35,7 +34,7 @@ class CoredFormations:
         self._depths: defaultdict[str, np.ndarray] = defaultdict(lambda: np.empty(0))
         self._cored, self._placed = set[str](), set[str]()
         for plugs in (fitted.design.plugs for fitted in model.chosen.values()):
-            labels = plugs.labels.get(ZONE, np.full(len(plugs), ""))
+            labels = plugs.zone
             self._mark(set(labels) - {""})
             self._placed |= set(plugs.well[labels != ""])
             for well in np.unique(plugs.well).tolist():

@@ -24,7 +24,7 @@ from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
 from bayes_petro.model.spec import ModelSpec, Options
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.pairs import twin_rows
-from bayes_petro.wells.plugs import ZONE, Plugs
+from bayes_petro.wells.plugs import Plugs
 
 type Results = Mapping[str, FoldResult | Failure]  # by job label
 
@@ -199,7 +199,7 @@ class Plan:
         )
 
     def _uncored_zones(self) -> set[str]:
-        zones = self.plugs.labels.get(ZONE, np.full(len(self.plugs), ""))
+        zones = self.plugs.zone
         return {
             str(zone) for fold in self.folds for zone in np.setdiff1d(zones[fold.test], zones[fold.train])
         }

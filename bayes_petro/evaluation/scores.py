@@ -10,7 +10,7 @@ from bayes_petro.evaluation.folds import scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Q10, Q50, Q90, Forecast, scoring_floor, zone_means
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.blocks import depth_intervals, well_names
-from bayes_petro.wells.plugs import ZONE, Plugs
+from bayes_petro.wells.plugs import Plugs
 
 _RESAMPLES = 1000
 _WELLS_TO_RESAMPLE = 6
@@ -62,7 +62,7 @@ class HeldOut:
     @cached_property
     def formations(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """The same for each zone of the tops. A 10 m zone counts for the one that holds its middle plug."""
-        names = self.plugs.labels.get(ZONE, np.full(len(self.plugs), ""))
+        names = self.plugs.zone
         of_zone = names[[zone[len(zone) // 2] for zone in self.zones]]
         found = dict.fromkeys(names[np.argsort(self.plugs.depth, kind="stable")].tolist())
         return {

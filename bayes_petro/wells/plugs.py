@@ -40,6 +40,11 @@ class Samples:
     def __len__(self) -> int:
         return len(self.depth)
 
+    @property
+    def zone(self) -> np.ndarray:
+        """(n,) each sample's zone; "" where it has none."""
+        return self.labels.get(ZONE, np.full(len(self), ""))
+
     def take(self, rows: np.ndarray | slice) -> Self:
         """The rows picked by a mask, an index array or a slice."""
         arrays = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
