@@ -7,6 +7,7 @@ cov(i, j) = amplitude^2 k(|x_i - x_j| / lengths)
           + [i = j] noise_i
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -100,6 +101,18 @@ class Normal(NamedTuple):
     variance: np.ndarray
 
 
+class Marginal(NamedTuple):
+    """The log marginal density without its gradient. `weights` and `precision` are as in an Evaluation.
+
+    `solve` multiplies columns (n, k) by the inverse covariance, until the solver is next used.
+    """
+
+    value: float
+    weights: np.ndarray
+    precision: np.ndarray
+    solve: Callable[[np.ndarray], np.ndarray]
+
+
 class Evaluation(NamedTuple):
     """The log marginal density, and what comes free with it.
 
@@ -120,6 +133,11 @@ class Evaluation(NamedTuple):
     def noise_gradient(self) -> np.ndarray:
         """(n,) gradient with respect to each row's noise variance."""
         return 0.5 * (self.weights**2 - self.precision)
+
+
+def log_normal(y: np.ndarray, weights: np.ndarray, log_determinant: float) -> float:
+    """The log density of y (n,), where `weights` is the inverse covariance times y."""
+    return float(-0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi)))
 
 
 def leave_one_out(y: np.ndarray, weights: np.ndarray, precision: np.ndarray) -> Normal:

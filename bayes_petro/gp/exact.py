@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
+from bayes_petro.gp.covariance import Evaluation, Marginal, Normal, Rows, Scales, log_normal
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
 from bayes_petro.gp.solver import Posterior, Solver, chunks, distinct_points, spread_points
 from bayes_petro.gp.triangular import add_product, cholesky, row_squares, times_lower, whitener
@@ -104,6 +104,18 @@ class ExactSolver(Solver):
         out.reshape(-1)[:: len(out) + 1] += rows.noise
         return out
 
+    def marginal(self, scales: Scales, rows: Rows, y: np.ndarray) -> Marginal:
+        work = self.work_space(len(y), len(y))
+        whiten = whitener(self._covariance(scales, rows, _groups(scales, rows), work))
+
+        def solve(columns: np.ndarray) -> np.ndarray:
+            whitened = times_lower(columns.T.copy(), whiten, transposed=True)
+            return times_lower(whitened, whiten).T
+
+        weights = whiten @ y @ whiten
+        value = log_normal(y, weights, -2 * np.log(whiten.diagonal()).sum())
+        return Marginal(value, weights, row_squares(whiten.T), solve)
+
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         groups = _groups(scales, rows)
         matrix = self._covariance(scales, rows, groups, self.work_space(len(y), len(y)))
@@ -132,8 +144,7 @@ class ExactSolver(Solver):
             group_sd=by_group,
             chain_length=by_length,
         )
-        value = -0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi))
-        return Evaluation(float(value), gradient, by_sd, weights, precision)
+        return Evaluation(log_normal(y, weights, log_determinant), gradient, by_sd, weights, precision)
 
     def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
         covariance = self._covariance(scales, rows, _groups(scales, rows), np.zeros((len(y), len(y))))

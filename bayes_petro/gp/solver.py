@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
+from bayes_petro.gp.covariance import Evaluation, Marginal, Normal, Rows, Scales
 from bayes_petro.gp.kernels import kernel_matrix
 from bayes_petro.gp.triangular import row_squares, whitener
 
@@ -28,6 +28,10 @@ class Solver(ABC):
         if self._work.shape != shape:
             self._work = np.zeros(shape)
         return self._work
+
+    @abstractmethod
+    def marginal(self, scales: Scales, rows: Rows, y: np.ndarray) -> Marginal:
+        """The log marginal density, at about half the cost of `evaluate`."""
 
     @abstractmethod
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from bayes_petro.gp.chain import Chains
-from bayes_petro.gp.covariance import Evaluation, Normal, Rows, Scales
+from bayes_petro.gp.covariance import Evaluation, Marginal, Normal, Rows, Scales, log_normal
 from bayes_petro.gp.kernels import kernel_gradient, kernel_matrix
 from bayes_petro.gp.solver import Posterior, Solver, anchor_whitener, chunks
 from bayes_petro.gp.triangular import add_product, row_squares, times_lower, whitener
@@ -61,6 +61,25 @@ class _Blocks:
         return out
 
 
+class _Factors(NamedTuple):
+    """The inverse covariance is B^-1 - C C'. `root` (M, M) whitens I + U' B^-1 U."""
+
+    features: _Features
+    u: np.ndarray
+    blocks: _Blocks
+    root: np.ndarray
+    c: np.ndarray
+
+    def solve(self, columns: np.ndarray) -> np.ndarray:
+        return self.blocks.solve(np.ascontiguousarray(columns)) - self.c @ (self.c.T @ columns)
+
+    def marginal(self, y: np.ndarray) -> Marginal:
+        blocks, weights = self.blocks, self.solve(y[:, None])[:, 0]
+        precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(self.c)
+        log_determinant = blocks.log_determinant - 2 * np.log(self.root.diagonal()).sum()
+        return Marginal(log_normal(y, weights, log_determinant), weights, precision, self.solve)
+
+
 class SparseSolver(Solver):
     """`inducing` is (m, d). With the rows' own inputs as inducing points it equals the exact solver."""
 
@@ -68,18 +87,21 @@ class SparseSolver(Solver):
         super().__init__(kernel)
         self.inducing = inducing
 
-    def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
-        m, features = len(self.inducing), _Features(self.kernel, scales, self.inducing)
+    def _factors(self, scales: Scales, rows: Rows) -> _Factors:
+        features = _Features(self.kernel, scales, self.inducing)
         work = self.work_space(2, len(rows), len(features.whiten))
         u, missed = features(rows, work[0])
         blocks = _Blocks(rows, scales, rows.noise + missed)
         c = blocks.solve(u, work[1])
         root = whitener(np.eye(u.shape[1]) + u.T @ c)
-        times_lower(c, root, transposed=True)  # now the inverse covariance is B^-1 - C C'
-        weights = blocks.solve(y[:, None].copy())[:, 0] - c @ (y @ c)
-        precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(c)
-        log_determinant = blocks.log_determinant - 2 * np.log(root.diagonal()).sum()
-        value = -0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi))
+        return _Factors(features, u, blocks, root, times_lower(c, root, transposed=True))
+
+    def marginal(self, scales: Scales, rows: Rows, y: np.ndarray) -> Marginal:
+        return self._factors(scales, rows).marginal(y)
+
+    def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
+        factors, m = self._factors(scales, rows), len(self.inducing)
+        (features, u, blocks, root, c), (value, weights, precision, _) = factors, factors.marginal(y)
 
         by_sd, by_length = (-part for part in blocks.chains.determinant_gradient)
         for columns in (np.column_stack([weights, blocks.e]), c):
@@ -110,7 +132,7 @@ class SparseSolver(Solver):
             group_sd=by_group,
             chain_length=0.5 * by_length,
         )
-        return Evaluation(float(value), gradient, 0.5 * by_sd, weights, precision)
+        return Evaluation(value, gradient, 0.5 * by_sd, weights, precision)
 
     def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
         return _SparsePosterior(self, scales, rows, y)

@@ -40,6 +40,7 @@ def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.s
         plug_variance=draws.pop("plug_variance"),
         stats=draws,
         problem=problem,
+        sampler="surrogate" if "accepted" in draws else "exact",
         seconds=fitted.estimate.seconds + time.perf_counter() - began,
     )
     return FittedGP(fitted.design, estimate)

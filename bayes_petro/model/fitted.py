@@ -33,6 +33,9 @@ class Estimate:
         group_mean, group_variance: (n,) each plug given all other wells or blocks, at the mode.
         problem: why the fit did not converge; empty if it did.
         stats: (chains, draws) sampler statistics under ArviZ's names; for MAP only `lp`.
+        sampler: what made the draws; empty for MAP. "surrogate" is NUTS on a surrogate, whose proposals are
+            `accepted` or not by the exact density; "exact" is NUTS with exact gradients; "pymc" is
+            `pm.sample` on the stock model; and "given" is a sampler of the user's.
     """
 
     mode: np.ndarray
@@ -49,6 +52,7 @@ class Estimate:
     seconds: float
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
+    sampler: str = ""
 
     def without_plug_draws(self) -> Self:
         """A light copy, for all but the diagnostics: it has the left-out plugs of one draw alone."""

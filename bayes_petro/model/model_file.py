@@ -34,7 +34,7 @@ _ESTIMATE_DIMS = {
     "plug_mean": (*DRAWS, "plug"),
     "plug_variance": (*DRAWS, "plug"),
 } | dict.fromkeys(("site_shift", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
-_ESTIMATE_SCALARS = ("streak_rate", "seconds", "problem")
+_ESTIMATE_SCALARS = ("streak_rate", "seconds", "problem", "sampler")
 _PLUG_COLUMNS = ("depth", "logs", "value", "censored")
 _FIRST_VERSION = "version1"  # the group that keeps the file which a model was refitted from
 _FIRST_ESTIMATE = (
@@ -141,9 +141,10 @@ def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]
         labels=labels,
         **read("constant_data", ["smoothed", "place", "core_depth"]),
     )
-    estimate = Estimate(
-        **read("estimate", _ESTIMATE_DIMS), **entry["scalars"], stats=read("sample_stats", entry["stats"])
-    )
+    arrays = read("estimate", _ESTIMATE_DIMS)
+    # A file that does not name its sampler dates from when there was only one.
+    scalars = {"sampler": "exact" if arrays["theta"].shape[1] > 1 else ""} | entry["scalars"]
+    estimate = Estimate(**arrays, **scalars, stats=read("sample_stats", entry["stats"]))
     return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, _scaling(entry["scaling"])), estimate)
 
 

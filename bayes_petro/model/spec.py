@@ -137,6 +137,9 @@ class Sampling:
     starts: int = option(3, "Starting points of the search for the mode.", panel="Inference")
     chains: int = option(4, "NUTS chains.", panel="Inference")
     max_draws: int = option(2000, "Cap on each chain's draws.", panel="Inference")
+    exact_gradients: bool = option(
+        False, "Run NUTS on the exact density, without a surrogate.", "--exact-gradients", panel="Inference"
+    )
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))

@@ -88,6 +88,17 @@ def test_vector_math_equals_numpy(x, positive):
     assert vector_math.log(positive) == pytest.approx(np.log(positive), rel=1e-14, abs=1e-300)
 
 
+@both_solvers
+def test_the_marginal_without_a_gradient_equals_the_dense_one(problem, name):
+    rows, y = problem
+    covariance = dense("exp", rows, rows) + np.diag(rows.noise)
+    found, inverse = make_solver(name, "exp", rows).marginal(SCALES, rows, y), np.linalg.inv(covariance)
+    assert found.value == pytest.approx(multivariate_normal(cov=covariance).logpdf(y))
+    np.testing.assert_allclose(found.weights, inverse @ y, atol=1e-6)
+    np.testing.assert_allclose(found.precision, inverse.diagonal(), atol=1e-6)
+    np.testing.assert_allclose(found.solve(rows.basis), inverse @ rows.basis, atol=1e-6)
+
+
 @every_kernel
 @both_solvers
 def test_density_equals_the_dense_normal(problem, name, kernel):
