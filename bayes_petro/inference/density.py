@@ -1,15 +1,16 @@
 """The log posterior of the hyperparameters, which MAP and NUTS share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayes_petro.gp.covariance import Normal, leave_one_out
+from bayes_petro.gp.covariance import Evaluation, Marginal, Normal, Rows, Scales, leave_one_out
 from bayes_petro.gp.solver import Solver
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
-from bayes_petro.model.hyperparameters import Hyperparameters, Points
+from bayes_petro.model.hyperparameters import Hyperparameters, Points, Setting
 from bayes_petro.model.likelihood import Sites
 
 _REMEMBERED = 32
@@ -52,34 +53,49 @@ class Density:
             del self._seen[next(iter(self._seen))]
         return found
 
-    def _evaluate(self, theta: np.ndarray) -> Likelihood:
-        impossible = Likelihood(-np.inf, np.zeros(len(theta)), Normal(self.y, np.ones(len(self.y))), self.y)
+    def _solved[T: (Evaluation, Marginal)](
+        self, theta: np.ndarray, method: Callable[[Scales, Rows, np.ndarray], T]
+    ) -> tuple[T, Setting, Likelihood] | None:
+        """What a `method` of the solver finds, and from it all of the Likelihood but the gradient."""
         if not np.all(np.abs(theta) < 25):
-            return impossible
-        with np.errstate(all="ignore"):  # far out, where the search or a trajectory is about to turn back
-            scales, rows, warp = self.hyper.at(theta, self.points)
-            latent, log_slope = warp.latent(self.y)
-            values = latent + self.sites.shift
-            try:
-                found = self.solver.evaluate(
-                    scales, replace(rows, noise=rows.noise + self.sites.extra), values
-                )
-            except np.linalg.LinAlgError:
-                return impossible
-            by_warp = warp.gradient(self.y, -found.weights, self.measured)
-            value, gradient = (
-                found.value + log_slope @ self.measured,
-                self.hyper.gradient(theta, rows, found, by_warp),
-            )
-        if not np.isfinite(value + gradient.sum()):
-            return impossible
+            return None
+        scales, rows, warp = setting = self.hyper.at(theta, self.points)
+        latent, log_slope = warp.latent(self.y)
+        values = latent + self.sites.shift
+        try:
+            found = method(scales, replace(rows, noise=rows.noise + self.sites.extra), values)
+        except np.linalg.LinAlgError:
+            return None
+        value = float(found.value + log_slope @ self.measured)
         cavity = self.sites.cavity(leave_one_out(values, found.weights, found.precision))
-        return Likelihood(float(value), gradient, cavity, latent)
+        return (
+            (found, setting, Likelihood(value, np.empty(0), cavity, latent)) if np.isfinite(value) else None
+        )
 
-    def kept(self, theta: np.ndarray) -> dict[str, np.ndarray]:
-        """What a sampler keeps with each draw."""
-        mean, variance = self.likelihood(theta).cavity
-        return {"plug_mean": mean.astype(np.float32), "plug_variance": variance.astype(np.float32)}
+    @np.errstate(all="ignore")  # far out, where the search or a trajectory is about to turn back
+    def _evaluate(self, theta: np.ndarray) -> Likelihood:
+        if solved := self._solved(theta, self.solver.evaluate):
+            found, (_, rows, warp), likelihood = solved
+            by_warp = warp.gradient(self.y, -found.weights, self.measured)
+            gradient = self.hyper.gradient(theta, rows, found, by_warp)
+            if np.isfinite(gradient).all():
+                return likelihood._replace(gradient=gradient)
+        return Likelihood(-np.inf, np.zeros(len(theta)), Normal(self.y, np.ones(len(self.y))), self.y)
+
+    @np.errstate(all="ignore")
+    def kept(self, theta: np.ndarray) -> dict[str, Any]:
+        """What a sampler keeps with a draw, from one factorisation and no gradient.
+
+        That is the log posterior `lp` and, unless it is -inf, each plug given all others.
+        """
+        if not (solved := self._solved(theta, self.solver.marginal)):
+            return {"lp": -np.inf}
+        value, _, (mean, variance), _ = solved[2]
+        return {
+            "lp": self.power * value + float(self.hyper.log_prior(theta)[0].sum()),
+            "plug_mean": mean.astype(np.float32),
+            "plug_variance": variance.astype(np.float32),
+        }
 
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """The log posterior of theta, up to a constant, and its gradient."""
