@@ -24,13 +24,13 @@ PLUGS = {"small": 100, "usual": 1000, "tenfold": 10_000}  # in three wells, each
 PROGRAM = Path(sys.executable).with_name("bayes-petro")
 
 
-def write_study(folder, plugs):
-    """Three wells of logs and core, tops, and one well with T2 bins."""
+def write_study(folder, plugs, wells="ABC"):
+    """Wells of logs and core with so many plugs in all, their tops, and one well with T2 bins."""
     from scipy.ndimage import gaussian_filter1d
 
-    rng, n, study = np.random.default_rng(0), 10 * plugs // 3, 'tops = "tops.csv"\n'
+    rng, n, study = np.random.default_rng(0), 10 * plugs // len(wells), 'tops = "tops.csv"\n'
     depth, tops = 2000 + 0.125 * np.arange(n), []
-    for well in "ABC":
+    for well in wells:
         beds = gaussian_filter1d(rng.normal(size=(2, n)), 5) * 4
         porosity, clay = 0.18 + 0.1 * np.tanh(beds[0]), 0.3 + 0.25 * np.tanh(beds[1])
         logs = {
@@ -41,7 +41,7 @@ def write_study(folder, plugs):
             "NPHI (v/v)": porosity + clay / 4 + rng.normal(0, 0.02, n),
         }
         pd.DataFrame(logs).round(4).to_csv(folder / f"{well}.csv", index=False)
-        rows = n // 4 + 2 * np.arange(plugs // 3)
+        rows = n // 4 + 2 * np.arange(plugs // len(wells))
         core = {
             "Core": 1 + np.arange(len(rows)) // 100,
             "Depth (m)": depth[rows] - 0.75,

@@ -14,6 +14,7 @@ from bayes_petro.evaluation.compare_jobs import FoldResult
 from bayes_petro.evaluation.compare_plan import Plan, TooFewToTest
 from bayes_petro.evaluation.comparison import TABLES, Comparison
 from bayes_petro.evaluation.fold_screening import FoldScreening
+from bayes_petro.evaluation.folds import GROUPS, Groups, well_groups
 from bayes_petro.execution.checkpoints import Checkpoints
 from bayes_petro.execution.jobs import Progress, Runner
 from bayes_petro.execution.provenance import fingerprint, run_record
@@ -34,6 +35,7 @@ def compare(
     data: Data,
     *,
     test: str | Sequence[str] = (),
+    groups: int | str | None = None,
     baselines: bool = True,
     out: str | os.PathLike | None = None,
     force: bool = False,
@@ -42,22 +44,33 @@ def compare(
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
-    """Hold out the `test` wells together, or else each well in turn, and score every model on them.
+    """Hold out the `test` wells together, or else each well once, and score every model on them.
 
+    More wells than `groups` (ten by default) are held out in that many groups; with "each", one at a time.
     With `out`, the tables and the report are written there, and an interrupted run goes on from its finished
     fits. `options` are declared in model/spec.py.
     """
     settings = Options.of(**options)
+    if test and groups is not None:
+        raise InputError(
+            "--test names the wells to hold out, so --groups has nothing to do. Give one of them."
+        )
     study, plugs = training_data(data, settings)
     wells = tuple(dict.fromkeys(map(study.resolve_well, [test] if isinstance(test, str) else test)))
+    count = GROUPS if groups is None else groups
+    held_out = {} if wells else well_groups(plugs.values(), count)
+    outputs = None if out is None else Outputs("compare", out, _FILES, study.files, force=force)
+    runner = Runner(jobs, dask, progress)
     with one_thread():
-        plans, warnings, study = _plans(study, plugs, settings, wells, baselines)
+        plans, warnings, study = _plans(study, plugs, settings, wells, held_out, baselines)
     chosen = settings.settings(list(plugs), plans[0].plugs.inputs)
-    record = run_record(chosen | {"test": wells, "baselines": baselines}, study.files)
+    chosen |= {"test": wells, "groups": None if wells else count, "baselines": baselines}
+    record = run_record(chosen, study.files)
+    if any(len(members) > 1 for members in held_out.values()):
+        record["groups"] = {name: list(members) for name, members in held_out.items()}
 
-    outputs, checkpoints = None, None
-    if out is not None:
-        outputs = Outputs("compare", out, _FILES, study.files, force=force)
+    checkpoints = None
+    if outputs:
         arrays = [
             v
             for plan in plans
@@ -65,12 +78,11 @@ def compare(
             for v in [*vars(seen).values(), *seen.labels.values(), plan.porosity]
             if isinstance(v, np.ndarray)
         ]
-        checkpoints = Checkpoints(
-            outputs.folder / ".unfinished", fingerprint(record["settings"], arrays), FoldResult
-        )
+        same_run = fingerprint(record["settings"] | {"groups": record.get("groups")}, arrays)
+        checkpoints = Checkpoints(outputs.folder / ".unfinished", same_run, FoldResult)
 
     every = [job for plan in plans for job in plan.jobs()]
-    with Runner(jobs, dask, progress) as runner:
+    with runner:
         results = dict(
             zip((job.label for job in every), runner.run(every, "Fitting", checkpoints), strict=True)
         )
@@ -94,7 +106,12 @@ def compare(
 
 
 def _plans(
-    study: Study, plugs: dict[str, Plugs], options: Options, test: tuple[str, ...], baselines: bool
+    study: Study,
+    plugs: dict[str, Plugs],
+    options: Options,
+    test: tuple[str, ...],
+    groups: Groups,
+    baselines: bool,
 ) -> tuple[list[Plan], list[str], Study]:
     """A plan for each target that can be scored, a warning for whatever cannot, and the screened study."""
     inputs = next(iter(plugs.values())).inputs
@@ -108,7 +125,7 @@ def _plans(
         )
     if all(np.isin(each.well, test).all() for each in plugs.values()) and test:
         raise InputError("--test names every cored well. Leave at least one to train on.")
-    screening = FoldScreening(study, plugs, options, test)
+    screening = FoldScreening(study, plugs, options, test, groups)
     plans, warnings, refusals = [], [], []
     for target, each in plugs.items():
         lacking = [well for well in test if well not in each.well]
@@ -118,7 +135,7 @@ def _plans(
             )
         if not test or len(lacking) < len(test):
             try:
-                plans.append(Plan(options, target, screening, porosity, test, baselines))
+                plans.append(Plan(options, target, screening, porosity, test, groups, baselines))
                 warnings += plans[-1].warnings
             except TooFewToTest as error:
                 refusals.append(error)

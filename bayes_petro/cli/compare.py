@@ -27,7 +27,15 @@ def compare(
     example: Example = False,
     test: Annotated[
         list[str] | None,
-        typer.Option(metavar="WELL", help="A well to hold out. Repeatable.", show_default="each in turn"),
+        typer.Option(metavar="WELL", help="A well to hold out. Repeatable.", show_default="each once"),
+    ] = None,
+    groups: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|each",
+            help='Hold more than N wells out in N groups, or with "each" one at a time.',
+            show_default="10",
+        ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path("outputs/compare"),
     baselines: Annotated[bool, typer.Option(help="Score the baselines and the paper's GP too.")] = True,
@@ -37,8 +45,11 @@ def compare(
     from bayes_petro.api.compare import compare as run
 
     paths, options = data_paths(data, example), for_api(options)
+    count = int(groups) if groups and groups.isdecimal() else groups
     with progress_bars() as progress:
-        comparison = run(paths, test=test or (), baselines=baselines, out=out, progress=progress, **options)
+        comparison = run(
+            paths, test=test or (), groups=count, baselines=baselines, out=out, progress=progress, **options
+        )
     _show(comparison, out)
     if comparison.failures:
         raise typer.Exit(1)

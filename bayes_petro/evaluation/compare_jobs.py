@@ -1,6 +1,7 @@
 """The independent pieces of `compare`. An interrupted run keeps the results of those that ended."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from bayes_petro.model.features import own_smoothings
 from bayes_petro.model.fitted import Estimate, FittedGP
 from bayes_petro.model.prediction import predict_at_mode
 from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.wells.blocks import rows_by_well
 from bayes_petro.wells.plugs import Plugs
 
 _SHUFFLES = 3
@@ -49,13 +51,13 @@ def gp_job(spec: ModelSpec, plugs: Plugs, fold: Fold, sampling: Sampling, keep_d
 
 
 def _shuffled_errors(fitted: FittedGP, test: Plugs, seed: int) -> np.ndarray:
-    """(n, 1 + d) squared errors: as they are, then with each log in turn shuffled among the test plugs."""
+    """(n, 1 + d) squared errors: as they are, then with each log in turn shuffled within each test well."""
     rng, (n, d) = np.random.default_rng(seed), test.logs.shape
     repeats = _SHUFFLES if n < 1000 else 1
     source = np.tile(np.arange(n)[:, None], (repeats, 1 + d, 1, d))
-    for copy in source:
-        for log in range(d):
-            copy[1 + log, :, log] = rng.permutation(n)
+    # Within wells, so that a log's importance does not depend on which wells are held out together.
+    for copy, log, rows in product(source, range(d), rows_by_well(test.well).values()):
+        copy[1 + log, rows, log] = rng.permutation(rows)
     source, logs = source.reshape(-1, d), np.arange(d)
     smoothed = own_smoothings(fitted.design.spec, test)[source, :, logs].swapaxes(
         1, 2

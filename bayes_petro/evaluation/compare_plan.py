@@ -14,7 +14,7 @@ from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.evaluation.compare_jobs import FoldResult, gp_job
 from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.fold_screening import FoldScreening
-from bayes_petro.evaluation.folds import Fold, outer_folds
+from bayes_petro.evaluation.folds import Fold, Groups, outer_folds
 from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.execution.jobs import Job
@@ -51,6 +51,7 @@ class Plan:
         screening: FoldScreening,
         porosity: Plugs | None,
         test: tuple[str, ...],
+        groups: Groups,
         baselines: bool,
     ) -> None:
         plugs, self.too_few, _ = screening.reference.targets[target]
@@ -65,7 +66,7 @@ class Plan:
                 f"--test leaves {left} plugs with {plugs.target} to train on, and a fit needs {MIN_PLUGS}. "
                 "Leave at least one well with that many."
             )
-        folds = outer_folds(plugs, test)
+        folds = outer_folds(plugs, test, groups)
         unscored = np.zeros(len(plugs), dtype=bool)
         self.reference = Fold("nothing", ~self.too_few, unscored)
         if test:

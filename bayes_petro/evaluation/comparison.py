@@ -51,11 +51,11 @@ class TargetComparison:
         declined: the well of each held-out plug that got no prediction, and on which no model is scored.
         uncored: the zones that some fold scored without any training plug in them.
         models: by name: `gp`, each kernel, `paper-gp`, then the baselines.
-        fits: each kernel, fitted to the training wells; to all wells if each was held out in turn.
+        fits: each kernel, fitted to the training wells; to all wells if each was held out once.
         chosen: the one of those that `fit` would choose.
         by_plug, by_group: for each of `fits`, its training plugs left out alone, and by well or block.
         shuffled: (n, 1 + d) `gp`'s squared errors on the held-out plugs: as they are, then with each log
-            shuffled among them.
+            shuffled within each well.
         terms: what each optional term gained; see `term_gains`.
     """
 
@@ -143,6 +143,7 @@ class TargetComparison:
                     zip(("q10", "q50", "q90"), model.forecast.quantiles[:, [Q10, Q50, Q90]].T, strict=True)
                 )
                 | {"scale": self.held_out.scale.name, "censored": plugs.censored}
+                | {"fold": np.array(self.folds)[self.held_out.fold]}
             ).dropna(subset="q50")
             for name, model in self.models.items()
         )
@@ -219,7 +220,8 @@ class Comparison:
     """Tables over all targets. The CSV files of `bayes-petro compare` hold the same.
 
     Attributes:
-        record: settings, seed, versions and input checksums.
+        record: settings, seed, versions and input checksums; and `groups`, the wells of each fold, if
+            several were held out together without being named.
         warnings: what could not be scored for want of data.
         failures: jobs that broke, each with its message. The rest of the run stands.
         resumed: how many jobs were taken from an interrupted run.

@@ -9,7 +9,7 @@ import numpy as np
 from bayes_petro.evaluation.folds import scoring_zones
 from bayes_petro.evaluation.forecast import LEVELS, Q10, Q50, Q90, Forecast, scoring_floor, zone_means
 from bayes_petro.model.transforms import TargetScale
-from bayes_petro.wells.blocks import depth_intervals, well_names
+from bayes_petro.wells.blocks import depth_intervals, rows_by_well
 from bayes_petro.wells.plugs import Plugs
 
 _RESAMPLES = 1000
@@ -52,12 +52,9 @@ class HeldOut:
     @cached_property
     def members(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """The indices of the plugs and of the zones: of "all" wells, then of each."""
-        wells = self.plugs.well
-        each = {
-            w: (np.flatnonzero(wells == w), np.flatnonzero(self.zone_well == w))
-            for w in well_names(self.plugs)
-        }
-        return {"all": (np.arange(len(wells)), np.arange(len(self.zones)))} | each
+        zones, none = rows_by_well(self.zone_well), np.empty(0, dtype=int)
+        each = {well: (rows, zones.get(well, none)) for well, rows in rows_by_well(self.plugs.well).items()}
+        return {"all": (np.arange(len(self.plugs)), np.arange(len(self.zones)))} | each
 
     @cached_property
     def formations(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:

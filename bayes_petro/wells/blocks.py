@@ -13,11 +13,17 @@ def well_names(samples: Samples) -> list[str]:
     return list(dict.fromkeys(samples.well.tolist()))
 
 
+def rows_by_well(wells: np.ndarray) -> dict[str, np.ndarray]:
+    """The indices in `wells` (n,) of each name, in order of first appearance. It sorts once for them all."""
+    names, first, codes = np.unique(wells, return_index=True, return_inverse=True)
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return {str(names[code]): rows[code] for code in np.argsort(first)}
+
+
 def depth_blocks(samples: Samples, count: int) -> np.ndarray:
     """(n,) labels that cut each well into `count` stretches of equally many plugs; by row without depths."""
     labels = np.empty(len(samples), dtype=int)
-    for number, well in enumerate(well_names(samples)):
-        members = np.flatnonzero(samples.well == well)
+    for number, members in enumerate(rows_by_well(samples.well).values()):
         order = members[np.argsort(samples.depth[members], kind="stable")]
         labels[order] = number * count + np.arange(len(order)) * count // len(order)
     return np.unique(labels, return_inverse=True)[1]

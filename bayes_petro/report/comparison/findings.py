@@ -55,8 +55,11 @@ def _folds(comparison: Comparison, result: TargetComparison) -> str:
     wells, scored = well_names(result.plugs), well_names(result.held_out.plugs)
     if comparison.record["settings"]["test"]:
         return f"{listing(scored)} held out; trained on {listing(w for w in wells if w not in scored)}"
+    in_groups = f", in {counted(len(result.folds), 'group')}" if len(result.folds) < len(scored) else ""
     if len(scored) < len(wells):
-        return f"only {listing(scored)} of {len(wells)} wells held out"
+        return f"only {listing(scored)} of {len(wells)} wells held out{in_groups}"
+    if in_groups:
+        return f"each of {len(wells)} wells held out once{in_groups}"
     if len(wells) > 1:
         return f"each of {len(wells)} wells held out in turn ({listing(wells)})"
     unit = "depth block" if np.isfinite(result.plugs.depth).any() else "run of rows"

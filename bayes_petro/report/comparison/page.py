@@ -114,8 +114,19 @@ def _setting(comparison: Comparison) -> list[Block]:
     return [
         Bullets(overview(comparison)),
         "Scaling, tuning and the choice of kernel used the training plugs alone.",
+        *_groups(comparison),
         Table(glossary),
     ]
+
+
+def _groups(comparison: Comparison) -> list[Block]:
+    rows = [(name, ", ".join(wells)) for name, wells in comparison.record.get("groups", {}).items()]
+    caption = (
+        "Each group was predicted by models that were trained on all the other groups. "
+        "--groups each holds out one well at a time instead, which takes longer."
+    )
+    table = Table(pd.DataFrame(rows, columns=["Held out", "Wells"]), caption)
+    return [Details("The wells that were held out together", [table])] if rows else []
 
 
 def _crossplots(result: TargetComparison, names: list[str], kind: str) -> Picture:
@@ -248,9 +259,9 @@ def _importance(results: list[TargetComparison]) -> list[Block]:
     if len(results[0].plugs.inputs) > figures.MOST_IMPORTANT:
         caption += f" Only the first {figures.MOST_IMPORTANT} are drawn."
     return [
-        "Each log in turn is shuffled among the held-out plugs. The rise in RMSE shows how much this model "
-        "leans on it. Logs that carry the same information share the credit, so a low one may still do "
-        "well alone.",
+        "Each log in turn is shuffled among the plugs of each held-out well. The rise in RMSE shows how "
+        "much this model leans on it. Logs that carry the same information share the credit, so a low one "
+        "may still do well alone.",
         Picture("importance", figures.importance(results), caption),
     ]
 
