@@ -1,7 +1,8 @@
 """The vector that MAP and NUTS move: the logarithms of the hyperparameters that are free."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.terms import TERMS, Term, Values
 
 _JITTER = 1e-6
+# The scales that have an element for each of a term's columns, and which of its columns those are.
+_BY_COLUMN = {"lengths": "inputs", "trend_sd": "basis", "group_sd": "basis", "chain_length": "chains"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,15 @@ class Setting(NamedTuple):
 
     scales: Scales
     rows: Points
+    warp: Warp
+
+
+class Combined(NamedTuple):
+    """The same in any kind of array, with the points' `chain_sd` (n, c) and `noise` (n,) on their own."""
+
+    scales: Scales
+    chain_sd: Any
+    noise: Any
     warp: Warp
 
 
@@ -107,39 +119,46 @@ class Hyperparameters:
             name: values[..., span if self.elements[name] else span.start] for name, span in self.free.items()
         }
 
-    def _values(self, theta: np.ndarray) -> Values:
-        value: Values = self.fixed | self.split(np.exp(theta))
+    def values(self, free: Values) -> Values:
+        """Every hyperparameter as the terms take it, from the `free` ones in the units of their priors."""
+        value = self.fixed | free
         in_scatter = (name for term in self.terms for name in term.in_scatter if name in value)
         return value | {name: self.scatter * value[name] for name in in_scatter}
 
     def at(self, theta: np.ndarray, points: Points) -> Setting:
-        value, own = self._values(theta), 0
-        lengths, trend_sd, group_sd = (np.zeros(v.shape[1]) for v in (points.x, points.basis, points.basis))
-        chain_sd, chain_length = np.empty((len(points), self.chains)), np.empty(self.chains)
-        rest: Values = {"noise": _JITTER, "warp": ()}
-        for term, columns in self.terms.items():
-            scales = term.scales(value, points.rock[:, columns.rock])
-            own = columns.basis.stop if "group_sd" in scales else own
-            lengths[columns.inputs] = scales.pop("lengths", 1.0)
-            trend_sd[columns.basis] = scales.pop("trend_sd", 0.0)
-            group_sd[columns.basis] = scales.pop("group_sd", 0.0)
-            chain_sd[:, columns.chains] = scales.pop("chain_sd", 0.0)
-            chain_length[columns.chains] = scales.pop("chain_length", 1.0)
-            rest |= scales | {"noise": rest["noise"] + scales.get("noise", 0.0)}
-        # What is not known of the logs runs along depth as the logs do, so the residuals share it.
-        chain_sd = np.sqrt(chain_sd**2 + points.doubt[:, None] / max(self.chains, 1))
-        rest["noise"] += 0.0 if self.chains else points.doubt
+        value = self.values(self.split(np.exp(theta)))
+        scales, chain_sd, noise, warp = self.combine(value, points.rock, points.doubt, np)
         return Setting(
-            Scales(
-                float(rest["amplitude"]),
-                lengths,
-                float(rest["shape"]),
-                trend_sd,
-                group_sd[:own],
-                chain_length,
-            ),
-            replace(points, chain_sd=chain_sd, noise=rest["noise"]),
-            Warp(*map(float, rest["warp"])),
+            scales._replace(amplitude=float(scales.amplitude), shape=float(scales.shape)),
+            replace(points, chain_sd=chain_sd, noise=noise),
+            Warp(*map(float, warp)),
+        )
+
+    def combine(self, value: Values, rock: Any, doubt: Any, xp: ModuleType) -> Combined:
+        """The terms' scales side by side, at points with this `rock` (n, r) and `doubt` (n,).
+
+        `xp` is NumPy, or PyTensor for the PyMC model.
+        """
+        pieces: dict[str, list] = {name: [np.empty(0)] for name in _BY_COLUMN}
+        chain_sd, noise = [xp.zeros((doubt.shape[0], 0))], _JITTER
+        rest: Values = {"warp": ()}
+        for term, columns in self.terms.items():
+            scales = term.scales(value, rock[:, columns.rock], xp)
+            for name, part in _BY_COLUMN.items():
+                if name in scales:
+                    span = getattr(columns, part)
+                    pieces[name].append(scales.pop(name) * np.ones(span.stop - span.start))
+            if term.chains:
+                chain_sd.append(scales.pop("chain_sd") * xp.ones((doubt.shape[0], term.chains)))
+            noise = noise + scales.pop("noise", 0.0)
+            rest |= scales
+        joined = {name: xp.concatenate(each) for name, each in pieces.items()}
+        # What is not known of the logs runs along depth as the logs do, so the residuals share it.
+        return Combined(
+            Scales(amplitude=rest["amplitude"], shape=rest["shape"], **joined),
+            xp.sqrt(xp.concatenate(chain_sd, axis=1) ** 2 + doubt[:, None] / max(self.chains, 1)),
+            noise if self.chains else noise + doubt,
+            Warp(*rest["warp"]),
         )
 
     def gradient(
@@ -149,7 +168,8 @@ class Hyperparameters:
 
         `by_warp` is the gradient in the fields of the Warp.
         """
-        value, by_scales, gradient = self._values(theta), found.gradient, np.zeros(self.size)
+        value = self.values(self.split(np.exp(theta)))
+        by_scales, gradient = found.gradient, np.zeros(self.size)
         by_chain_sd = found.chain_sd_gradient * (
             1 - points.doubt[:, None] / (self.chains * points.chain_sd**2)
         )
@@ -163,7 +183,7 @@ class Hyperparameters:
                 "chain_length": by_scales.chain_length[columns.chains],
                 "warp": by_warp,
             }
-            if "noise" in (scales := term.scales(value, rock)):
+            if "noise" in (scales := term.scales(value, rock, np)):
                 by["noise"] = found.noise_gradient * scales["noise"]
             for name, part in term.gradient(value, rock, by).items():
                 if name in self.free:  # one number may set several scales

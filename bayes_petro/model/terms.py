@@ -1,5 +1,6 @@
 """The terms that add up to the model. Each has its priors, what it gives the solver, and the way back."""
 
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -80,11 +81,12 @@ class Term:
         """(n, r) what its scales at each row depend on."""
         return features.x[:, :0]
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         """Its share of the solver's Scales and Rows.
 
         That is `lengths` for its inputs; `trend_sd` for its linear features, and `group_sd` if each well has
         them too; `chain_sd` (n, chains) and `chain_length` for its chains; and the variance `noise` (n,).
+        The values are arrays of `xp`, which is NumPy for the solvers and PyTensor for the PyMC model.
         """
         return {}
 
@@ -114,7 +116,7 @@ class Level(Term):
     def basis(self, features: "Features") -> np.ndarray:
         return np.ones((len(features.x), 1))
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         own = {"group_sd": value["offset_sd"]} if self.spec.well_terms else {}
         return {"trend_sd": float(self.spec.mean != "zero")} | own
 
@@ -153,9 +155,9 @@ class Slopes(Term):
     def basis(self, features: "Features") -> np.ndarray:
         return features.x
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         own = {"group_sd": value["well_slope_sd"]} if self.spec.well_terms else {}
-        return {"trend_sd": np.where(self.others, value.get("other_slope_sd", 0.0), value["slope_sd"])} | own
+        return {"trend_sd": xp.where(self.others, value.get("other_slope_sd", 0.0), value["slope_sd"])} | own
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         first, others = by["trend_sd"][~self.others], by["trend_sd"][self.others]
@@ -175,7 +177,7 @@ class Response(Term):
     def inputs(self, features: "Features") -> np.ndarray:
         return features.x
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         return {"amplitude": value["amplitude"], "lengths": value["length"], "shape": value.get("shape", 1.0)}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
@@ -208,9 +210,9 @@ class Context(Term):
         """All but the finest band."""
         return self.basis(features)[:, len(self.logs) :]
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         by_log = np.where(self.others | ~self.others.any(), 1.0, self.spec.best_log_context)
-        return {"trend_sd": np.outer(value["detail_sd"], by_log).ravel(), "lengths": value["context_length"]}
+        return {"trend_sd": xp.outer(value["detail_sd"], by_log).ravel(), "lengths": value["context_length"]}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         by_band = by["trend_sd"].reshape(-1, len(self.logs)).sum(axis=1)
@@ -247,7 +249,7 @@ class Labels(Term):
         counts = [len(self.scaling.categories[name]) + 1 for name in self.labels]
         return np.repeat(np.arange(len(counts)), counts)
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         label = self._label_of_column
         return {"trend_sd": value["label_sd"][label], "lengths": value["label_length"][label]}
 
@@ -279,9 +281,10 @@ class Zones(Term):
     def inputs(self, features: "Features") -> np.ndarray:
         return np.column_stack([np.nan_to_num(features.place, nan=0.5), self.basis(features)])
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
-        by_zone = np.full(len(self.scaling.categories[ZONE]) + 1, value["zone_length"])
-        return {"trend_sd": value["zone_sd"], "lengths": np.r_[value["place_length"], by_zone]}
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
+        is_place = np.arange(len(self.scaling.categories[ZONE]) + 2) == 0
+        lengths = xp.where(is_place, value["place_length"], value["zone_length"])
+        return {"trend_sd": value["zone_sd"], "lengths": lengths}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         return {"zone_sd": by["trend_sd"], "place_length": by["lengths"][0], "zone_length": by["lengths"][1:]}
@@ -306,16 +309,16 @@ class Profile(Term):
         zones = indicators(self.scaling, features, ZONE)
         return (zones[:, :, None] * waves[:, None]).reshape(len(waves), zones.shape[1] * waves.shape[1])
 
-    def _spectrum(self, value: Values) -> tuple[np.ndarray, np.ndarray]:
+    def _spectrum(self, value: Values, xp: ModuleType = np) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's share of the variance, and the derivative of its log in the log of the length."""
         squared = (np.pi * np.arange(1, self.spec.profile_cosines + 1) * value["profile_length"]) ** 2
         shares, slopes = (3 + squared) ** -2, -4 * squared / (3 + squared)
-        shares /= shares.sum()
-        return np.r_[shares, 1.0], np.r_[slopes - shares @ slopes, 0.0]
+        shares = shares / shares.sum()
+        return xp.concatenate([shares, np.ones(1)]), xp.concatenate([slopes - shares @ slopes, np.zeros(1)])
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
-        sd = value["profile_sd"] * np.sqrt(self._spectrum(value)[0])
-        return {"trend_sd": np.tile(sd, len(self.scaling.categories[ZONE]) + 1)}
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
+        sd = value["profile_sd"] * xp.sqrt(self._spectrum(value, xp)[0])
+        return {"trend_sd": xp.tile(sd, len(self.scaling.categories[ZONE]) + 1)}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         by_cosine = by["trend_sd"].reshape(-1, self.spec.profile_cosines + 1).sum(axis=0)
@@ -332,7 +335,7 @@ class Residual(Term):
     def applies(self) -> bool:
         return self.along_depth
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         return {"chain_sd": value["depth_sd"], "chain_length": value["depth_length"]}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
@@ -390,8 +393,8 @@ class Scatter(Term):
             else features.x[:, :0]
         )
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
-        factor = np.exp(rock @ np.log(value["scatter_factor"])) if self._varies else np.ones(len(rock))
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
+        factor = xp.exp(rock @ xp.log(value["scatter_factor"])) if self._varies else xp.ones(rock.shape[0])
         noise = {"noise": (value["noise_sd"] * factor) ** 2}
         if not self.chains:
             return noise
@@ -415,12 +418,12 @@ class Ceiling(Term):
     def applies(self) -> bool:
         return self.spec.well_terms or self.spec.robust
 
-    def _share(self, value: Values) -> float:
+    def _share(self, value: Values, xp: ModuleType = np) -> float:
         """Of the most that the ceiling may rise. Unbounded, a few draws would make up most of mean k."""
-        return float(np.tanh(value["ceiling"] / self.spec.ceiling_range))
+        return xp.tanh(value["ceiling"] / self.spec.ceiling_range)
 
-    def scales(self, value: Values, rock: np.ndarray) -> Values:
-        gap = self.spec.least_ceiling + self.spec.ceiling_range * self._share(value)
+    def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
+        gap = self.spec.least_ceiling + self.spec.ceiling_range * self._share(value, xp)
         return {"warp": (self.scaling.greatest + gap, value["ceiling_width"])}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
