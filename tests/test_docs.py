@@ -67,10 +67,29 @@ def test_every_option_is_in_the_manual():
             assert not flags or any(flag in manual for flag in flags), (command.name, flags)
 
 
-def test_links_lead_to_files():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", prose(ROOT / "README.md")))
+    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
 
 
 def test_help_imports_nothing_heavy():
