@@ -1,5 +1,6 @@
 """What a reviewer checks in a fit: the sampler, the priors and the left-out predictions."""
 
+import warnings
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.inference.density import Density, density_of
 from bayes_petro.inference.mode import climb
+from bayes_petro.model.arviz_tree import arviz_tree
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.realisations import simulate_core
 from bayes_petro.model.representative_draws import thinned
@@ -200,28 +202,21 @@ def _summary(fitted: FittedGP, sd: np.ndarray, conflict: np.ndarray) -> pd.DataF
 
 
 def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
-    from arviz_stats.base import array_stats
+    """What ArviZ says of the tree that users get."""
+    import arviz_stats
 
-    theta = fitted.estimate.theta
-    values = np.moveaxis(np.exp(theta), -1, 0)
-    log_prior = fitted.design.hyper.log_prior(theta)[0].sum(axis=-1)
-
-    def sensitivity(log_density: np.ndarray) -> np.ndarray:
-        powers = (0.99, 1.01)
-        weights = [np.exp(array_stats.power_scale_lw(log_density, power, axis=(0, 1))) for power in powers]
-        lower, upper = (each / each.sum() for each in weights)
-        return np.array([array_stats.power_scale_sense(each, lower, upper, *powers) for each in values])
-
-    with np.errstate(divide="ignore", invalid="ignore"):  # chains that never moved
-        return [
-            array_stats.rhat(values),
-            array_stats.ess(values, method="bulk"),
-            array_stats.ess(values, method="tail", prob=(0.05, 0.95)),
-            array_stats.mcse(values),
-            sensitivity(log_prior - theta.sum(axis=-1)),  # the density of the values, as in `log_prior`
-            # The joint likelihood: pointwise ones do not sum to it.
-            sensitivity(fitted.estimate.stats["lp"] - log_prior),
+    tree, names = arviz_tree(fitted), list(fitted.design.hyper.free)
+    # ArviZ warns of chains that never moved, which fail the checks, and of its own use of xarray.
+    with warnings.catch_warnings(action="ignore"):
+        found = [
+            arviz_stats.rhat(tree, var_names=names),
+            arviz_stats.ess(tree, var_names=names, method="bulk"),
+            arviz_stats.ess(tree, var_names=names, method="tail", prob=(0.05, 0.95)),
+            arviz_stats.mcse(tree, var_names=names),
+            arviz_stats.psense(tree, var_names=names, group="prior"),
+            arviz_stats.psense(tree, var_names=names, group="likelihood"),
         ]
+    return [np.hstack([each[name].to_numpy() for name in names]) for each in found]
 
 
 def _pull(fitted: FittedGP) -> np.ndarray:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from bayes_petro.gp.mixture import Mixture
 from bayes_petro.gp.warp import Warp
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.plug_shares import as_sampled
 
 GOOD_K = 0.7
 REPLICATES = 30
@@ -48,7 +48,7 @@ def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REP
         from arviz_stats.base import array_stats
 
         efficiency = np.mean(array_stats.ess(fitted.estimate.theta, 0, 1, method="mean", relative=True))
-        smoothed, pareto_k = array_stats.psislw(_as_sampled(fitted, mixture).T, r_eff=float(efficiency))
+        smoothed, pareto_k = array_stats.psislw(as_sampled(fitted).T, r_eff=float(efficiency))
         log_weights = smoothed.T - logsumexp(smoothed, axis=1)
     weights = np.exp(log_weights)
     residuals = (warps.latent(design.y)[0] - mixture.mean) / np.sqrt(mixture.variance)
@@ -64,17 +64,3 @@ def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REP
         pit=np.where(design.plugs.censored, rng.uniform(size=n) * pit, pit),
         replicates=fitted.on_scale(np.reshape(replicated, (replicates, n))),
     )
-
-
-def _as_sampled(fitted: FittedGP, mixture: Mixture) -> np.ndarray:
-    """(draws, n) each plug's share of the log posterior, up to a constant: what the weights must take out.
-
-    The draws saw the plug's pseudo-observation, and saw it tempered.
-    """
-    design, (shift, extra) = fitted.design, fitted.sites
-    latent, log_slope = Warp(*mixture.warps.T[:, :, None]).latent(design.y)
-    variance, measured = mixture.variance + extra, ~design.plugs.censored
-    density = log_slope * measured - 0.5 * (
-        (latent + shift - mixture.mean) ** 2 / variance + np.log(variance)
-    )
-    return design.power * density

@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.plug_shares import plug_shares
 
 DRAWS = ("chain", "draw")
 
@@ -11,9 +12,8 @@ DRAWS = ("chain", "draw")
 def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
     """Datasets by group name. The observed variable has the target's name, and is on the target's scale.
 
-    `log_likelihood` and `posterior_predictive` condition each plug on all other plugs, which is what
-    `az.loo` and `az.loo_pit` need. They do not sum to the joint likelihood: that is
-    `sample_stats["log_marginal_likelihood"]`. The draws saw it to the power in the attribute `tempering`.
+    `log_likelihood` has each plug's share of the likelihood that the draws saw, and `posterior_predictive` a
+    draw of each plug given all others. ArviZ's LOO, LOO-PIT and power-scaling are right on them as they are.
     """
     design, found = fitted.design, fitted.estimate
     hyper, plugs = design.hyper, design.plugs
@@ -40,25 +40,22 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
         return dataset({plugs.target.name: ((*DRAWS, "plug"), shaped, attrs)})
 
     log_prior = hyper.log_prior(found.theta)[0]
-    stats = found.stats | {
-        "log_marginal_likelihood": (found.stats["lp"] - log_prior.sum(axis=-1)) / design.power
-    }
-    units = design.scale.name
+    tempered = found.stats["lp"] - log_prior.sum(axis=-1)
+    stats: dict[str, tuple] = {name: (DRAWS, values) for name, values in found.stats.items()}
+    stats["log_marginal_likelihood"] = (DRAWS, tempered / design.power, {"tempering": design.power})
+    units, (observed, replicated) = design.scale.name, _observed_and_replicated(fitted)
     geology = {
         f"label_{number}": ("plug", values.astype(object), {"label": name})
         for number, (name, values) in enumerate(plugs.labels.items())
     }
     return {
         "posterior": by_hyperparameter(np.exp(found.theta)),
-        "sample_stats": dataset({name: (DRAWS, values) for name, values in stats.items()}),
-        "log_likelihood": by_plug(fitted.log_likelihood(), tempering=design.power),
+        "sample_stats": dataset(stats),
+        # `tempering` is the power that is still to be applied, which users' own LOO weights may read.
+        "log_likelihood": by_plug(plug_shares(fitted, tempered.ravel()), tempering=1.0),
         "log_prior": by_hyperparameter(log_prior - found.theta),
-        "observed_data": dataset(
-            {plugs.target.name: ("plug", design.scale.forward(plugs.value), {"units": units})}
-        ),
-        "posterior_predictive": by_plug(
-            fitted.on_scale(fitted.left_out().draw(np.random.default_rng(0))), units=units
-        ),
+        "observed_data": dataset({plugs.target.name: ("plug", observed, {"units": units})}),
+        "posterior_predictive": by_plug(replicated, units=units),
         "constant_data": dataset(
             {
                 "well": ("plug", plugs.well.astype(object)),
@@ -75,6 +72,18 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
     }
 
 
+def _observed_and_replicated(fitted: FittedGP) -> tuple[np.ndarray, np.ndarray]:
+    """The plugs (n,), and (draws, n) each drawn given all the others.
+
+    A censored plug's draws below its limit equal the limit to the last bit. ArviZ breaks such ties at random.
+    """
+    design, censored = fitted.design, fitted.design.plugs.censored
+    observed = design.scale.forward(design.plugs.value)
+    observed = np.where(censored, observed.astype(np.float32), observed)
+    replicated = fitted.on_scale(fitted.left_out().draw(np.random.default_rng(0)))
+    return observed, np.maximum(replicated, np.where(censored, observed, -np.inf))
+
+
 def arviz_tree(fitted: FittedGP) -> xr.DataTree:
-    """What `az.summary`, `az.loo` and ArviZ's plots take."""
+    """What `az.summary`, `az.loo`, `az.compare`, `az.psense_summary` and ArviZ's plots take."""
     return xr.DataTree.from_dict(arviz_groups(fitted))

@@ -1,7 +1,5 @@
-import warnings
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import arviz_stats
 import numpy as np
@@ -10,7 +8,6 @@ from scipy.special import softmax
 from scipy.stats import chisquare, multivariate_normal, norm, qmc
 from sklearn.gaussian_process.kernels import Matern
 
-import bayes_petro
 from bayes_petro import arviz_tree
 from bayes_petro.evaluation.choice import compare_kernels
 from bayes_petro.evaluation.loo import leave_out
@@ -127,20 +124,6 @@ def test_tempered_psis_equals_a_refit_without_the_plug(tempered):
         refit = grid_posterior(design_density(design, tempered.estimate.inducing, sites, others))[1]
         exact, unweighted = np.log(np.array([refit, weights]) @ densities[:, row])
         assert found.elpd[row] == pytest.approx(exact, abs=0.002 + 0.15 * abs(unweighted - exact))
-
-
-def test_the_manuals_recipe_gives_arviz_the_tempered_weights(make_plugs):
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
-    names = {"bp": bayes_petro}
-    exec(next(code for code in manual.split("```") if "def loo" in code).removeprefix("python"), names)
-    priors = {name: (prior.median, 1 + name.endswith("_sd")) for name, prior in USUAL_PRIORS.items()}
-    fitted = fit_gp(
-        ModelSpec(priors=priors, robust=False), make_plugs(30), Sampling("nuts", chains=2, max_draws=150)
-    )
-    ours = leave_out(fitted).elpd
-    np.testing.assert_allclose(names["loo"](fitted).elpd_i, ours, atol=0.003)
-    with warnings.catch_warnings(action="ignore"):
-        assert arviz_stats.loo(arviz_tree(fitted)).elpd < ours.sum() - 1
 
 
 @pytest.mark.slow

@@ -71,7 +71,7 @@ def test_arviz_takes_a_single_fit_as_it_is(plug_table, tmp_path):
     with xr.open_datatree(tmp_path / "model.nc") as tree:
         assert set(tree.children) >= GROUPS
         assert "length[RHOB]" in arviz_stats.summary(tree).index
-        np.testing.assert_allclose(tree["log_likelihood/porosity"], model.gp().log_likelihood(), atol=1e-4)
+        xr.testing.assert_equal(tree["log_likelihood"], bayes_petro.arviz_tree(model.gp())["log_likelihood"])
         assert arviz_stats.loo_pit(tree)["porosity"].mean() == pytest.approx(0.5, abs=0.1)
 
 

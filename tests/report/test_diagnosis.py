@@ -27,8 +27,6 @@ def test_the_summary_is_arvizs(diagnosed, sampled_model):
     summary = pd.read_csv(diagnosed[1] / "summary.csv").set_index("parameter")
     tree = arviz_tree(sampled_model.gp())
     expected = arviz_stats.summary(tree, round_to="none")
-    tempering = tree["log_likelihood"]["permeability"].attrs["tempering"]
-    tree["log_likelihood"] = tempering * tree["sample_stats"].to_dataset()[["log_marginal_likelihood"]]
     sensitivity = arviz_stats.psense_summary(tree, round_to=8)
     assert set(summary.index) == set(expected.index)
     for column in ("r_hat", "ess_bulk", "mcse_mean"):
