@@ -29,7 +29,7 @@ Dask = Annotated[
 ]
 Force = Annotated[
     bool,
-    typer.Option("--force", help="Replace files that are edited, not this command's, or another well's."),
+    typer.Option("--force", help="Replace output files even if they are edited or not this run's own."),
 ]
 RUNNING = {"force": (Force, False), "jobs": (Jobs, None), "dask": (Dask, None)}
 

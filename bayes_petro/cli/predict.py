@@ -19,7 +19,7 @@ from bayes_petro.cli.well_commands import (
 
 @passing_on(
     format=declare(str | None, None, "las or csv, for the files of a folder.", show_default="las"),
-    realisations=declare(int, 0, "Add so many joint draws along depth."),
+    realisations=declare(int, 0, "Also write this many simulated curves of each target."),
     **PAGE_OPTIONS,
     **ZONE_OPTIONS,
     **WELL_OPTIONS,
@@ -33,7 +33,7 @@ def predict(
     ] = Path("outputs/predict"),
     draws: Annotated[
         str | None,
-        typer.Option(metavar="N|all", help="How many NUTS draws stand for all.", show_default="16"),
+        typer.Option(metavar="N|all", help="Posterior draws of a NUTS fit to use.", show_default="16"),
     ] = None,
     **options: Any,
 ) -> None:

@@ -23,14 +23,12 @@ LogFiles = Annotated[
 ]
 WellName = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME", help="The well's name, if its header spells it otherwise; or one of several."
-    ),
+    typer.Option(metavar="NAME", help="Give a single well this name, or pick this well from several."),
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same numbers.")]
 WELL_OPTIONS = {
     "well": (WellName, None),
-    "new": declare(bool, False, "Tie no well to its core, even a training well.", "--new"),
+    "new": declare(bool, False, "Treat every well as uncored, even one that was trained on.", "--new"),
     "seed": (Seed, 0),
     **RUNNING,
 }

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _CUTOFFS = {
     f"{name}_cutoff": declare(
-        float | None, None, f"The least net {name}, {target.unit}.", show_default=f"{target.cutoff:g}"
+        float | None, None, f"Net cut-off on {name}, in {target.unit}.", show_default=f"{target.cutoff:g}"
     )
     for name, target in TARGETS.items()
     if target.cutoff is not None
@@ -37,8 +37,8 @@ _CUTOFFS = {
     ),
     tvd=declare(str | None, None, "True vertical depth.", metavar="CURVE", show_default="TVD, if present"),
     along_hole=declare(bool, False, "Ignore any TVD curve.", "--along-hole"),
-    realisations=declare(int, ZONE_REALISATIONS, "Joint draws to summarise."),
-    save_draws=declare(bool, False, "Write every draw of every zone too.", "--save-draws"),
+    realisations=declare(int, ZONE_REALISATIONS, "How many simulations of the wells to summarise."),
+    save_draws=declare(bool, False, "Also write the zones' figures in each realisation.", "--save-draws"),
     **PAGE_OPTIONS,
     **WELL_OPTIONS,
 )

@@ -47,7 +47,7 @@ def _lost_wells(study: Study, plugs: dict[str, Plugs]) -> Iterator[Note]:
     """Each well that gives a fit no plug, with the reasons."""
     for well in study.wells:
         if well.core is None:
-            yield Note("warning", well.name, "It is left out of training, as it has no core.")
+            yield Note("warning", well.name, "There is no core here to train on.")
     for target, each in plugs.items():
         used = set(each.well.tolist())
         if lost := tuple(well for well in study.wells if well.core is not None and well.name not in used):

@@ -9,6 +9,14 @@ from bayes_petro.model.fitted import FittedGP
 
 SYNTHETIC = "These wells are synthetic. They show the workflow and are no evidence of accuracy on real rock."
 METHODS = {"map": "MAP", "nuts": "NUTS"}
+_TERM_WORDS = {
+    "zones": "zone effects",
+    "profile": "a profile within each zone",
+    "labels": "label effects",
+    "context": "log context",
+    "rock-noise": "rock-dependent noise",
+    "warp": "a ceiling (warp)",
+}
 _SURE = 0.999
 _SLACK = 0.055  # an 80% interval that holds 75% to 85%, as rounded, is doing its job
 
@@ -52,9 +60,9 @@ def describe_model(fitted: FittedGP) -> str:
         f"a {spec.mean} mean",
         "a length scale for each log" if spec.length_per_log else "one length scale",
         "well and depth terms" if spec.well_terms else "no well or depth terms",
-        "allowance for streaks" if spec.robust else "Gaussian noise",
+        "allowance for outlying plugs" if spec.robust else "Gaussian noise",
     ]
-    terms = fitted.design.optional_terms
+    terms = [_TERM_WORDS.get(term, term) for term in fitted.design.optional_terms]
     return listing(parts) + (f"; also {listing(terms)}" if terms else "")
 
 

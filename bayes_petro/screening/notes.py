@@ -27,7 +27,7 @@ def fault_notes(well: Well, faults: Sequence[Fault]) -> list[Note]:
         logs, verb = ", ".join(fault.log for fault in each), "is" if len(each) == 1 else "are"
         alone = len({fault.evidence for fault in each}) == 1
         evidence = each[0].evidence if alone else f"{each[0].log} is an example. {each[0].evidence}"
-        remedy = "" if kind == "stated" else " If that is wrong, say `sound` in the study file."
+        remedy = "" if kind == "stated" else " To keep a good log, list it under `sound` in the study file."
         text = f"{logs} {verb} not used {depths} ({kind}). {evidence}{remedy}"
         notes.append(Note("warning", well.name, text, FAULTY_LOG))
     return notes
