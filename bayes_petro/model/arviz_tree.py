@@ -3,10 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.fitted import DRAWS, FittedGP
 from bayes_petro.model.plug_shares import plug_shares
-
-DRAWS = ("chain", "draw")
 
 
 def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:

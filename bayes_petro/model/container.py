@@ -1,11 +1,10 @@
 """What every model file is: netCDF that names its format and version, and holds nothing that executes."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import h5netcdf
 
@@ -33,19 +32,19 @@ class Container:
     def holds(self, path: Path) -> bool:
         """Whether the file is in this format."""
         try:
-            with self.reading(path, h5netcdf.File):
+            with self.reading(path):
                 return True
         except InputError:
             return False
 
     @contextmanager
-    def reading(self, path: Path, open_file: Callable[[Path], Any]) -> Iterator[Any]:
+    def reading(self, path: Path) -> Iterator[h5netcdf.File]:
         """Yield the open file, if this release reads it. An error within the block counts as damage."""
         remedy = f"Give the model that `bayes-petro {self.command}` wrote."
         if not path.is_file():
             raise InputError(f"{path}: there is no such model file. {remedy}")
         try:
-            with open_file(path) as file:
+            with h5netcdf.File(path, decode_vlen_strings=True) as file:
                 if (kind := file.attrs.get("format", "other data")) != self.format:
                     raise InputError(f"{path} is not a {self.noun}: it holds {kind}. {remedy}")
                 if (version := file.attrs["format_version"]) > self.version:

@@ -17,6 +17,8 @@ from bayes_petro.model.likelihood import Sites, Streaks
 from bayes_petro.model.spec import Method
 from bayes_petro.targets import Target
 
+DRAWS = ("chain", "draw")  # the first axes of what is kept for each draw, as ArviZ names them
+
 
 @dataclass(frozen=True)
 class Estimate:

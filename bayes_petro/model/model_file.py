@@ -7,24 +7,26 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import h5netcdf
 import numpy as np
-import xarray as xr
 
 from bayes_petro.io.writers.outputs import Outputs
-from bayes_petro.model.arviz_tree import DRAWS, arviz_groups
 from bayes_petro.model.container import Container
 from bayes_petro.model.design import Design
 from bayes_petro.model.features import Scaling
 from bayes_petro.model.field_model import FieldModel
-from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.fitted import DRAWS, Estimate, FittedGP
 from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import Method, ModelSpec
 from bayes_petro.model.transforms import Standardiser
 from bayes_petro.screening.log_model import LogModel
 from bayes_petro.targets import target_from
 from bayes_petro.wells.plugs import Plugs
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _CONTAINER = Container("bayes-petro model", 2, "model of core properties", "fit")
 _ESTIMATE_DIMS = {
@@ -48,7 +50,7 @@ class FirstVersion(NamedTuple):
 
     fits: list[tuple[dict[str, Any], Plugs, Method]]
     record: dict[str, Any]
-    tree: xr.DataTree
+    tree: "xr.DataTree"
 
 
 def model_output(path: Path, inputs: Iterable[Path], force: bool) -> Outputs:
@@ -65,6 +67,10 @@ def save_model(model: FieldModel, path: Path | str, *, force: bool = False) -> N
 
 def _write(model: FieldModel, path: Path) -> None:
     """One fit's ArviZ groups stand at the root; those of several under /TARGET/KERNEL."""
+    import xarray as xr
+
+    from bayes_petro.model.arviz_tree import arviz_groups
+
     fits = [fitted for each in model.fits.values() for fitted in each]
     groups: dict[str, xr.Dataset] = {}
     entries = []
@@ -102,13 +108,14 @@ def _write(model: FieldModel, path: Path) -> None:
 
 
 def read_model(path: Path) -> FieldModel | FirstVersion:
-    with _CONTAINER.reading(path, partial(xr.open_datatree, engine="h5netcdf")) as tree:
-        settings = json.loads(tree.attrs["settings"])
-        if tree.attrs["format_version"] == 1:
-            return _read_first_version(tree, settings)
-        every = [_read_fit(tree, entry, settings) for entry in settings["fits"]]
-        _verify(tree, map(_contents, every))
-        first = tree.children[_FIRST_VERSION].copy().load() if _FIRST_VERSION in tree.children else None
+    """It reads only what predicts: xarray takes longer to open the tree than most predictions take."""
+    with _CONTAINER.reading(path) as file:
+        settings = json.loads(file.attrs["settings"])
+        if file.attrs["format_version"] == 1:
+            return _read_first_version(file, settings, _whole_tree(path))
+        every = [_read_fit(file, entry, settings) for entry in settings["fits"]]
+        _verify(file, map(_contents, every))
+        first = _whole_tree(path)[_FIRST_VERSION].copy() if _FIRST_VERSION in file.groups else None
     fits: dict[str, tuple[FittedGP, ...]] = {}
     for fitted in every:
         name = fitted.target.name
@@ -119,25 +126,37 @@ def read_model(path: Path) -> FieldModel | FirstVersion:
     return FieldModel(fits, settings["coupling"], settings["record"], log_model, first)
 
 
-def _read(tree: xr.DataTree, entry: dict[str, Any], group: str, names: Iterable[str]) -> dict[str, Any]:
-    return {name: tree[f"{entry['prefix']}{group}/{name}"].to_numpy() for name in names}
+def _whole_tree(path: Path) -> "xr.DataTree":
+    import xarray as xr
+
+    return xr.load_datatree(path, engine="h5netcdf")
 
 
-def _read_plugs(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> Plugs:
-    columns = _read(tree, entry, "constant_data", ["well", *_PLUG_COLUMNS])
+def _read(file: h5netcdf.File, entry: dict[str, Any], group: str, names: Iterable[str]) -> dict[str, Any]:
+    return {name: _array(file[f"{entry['prefix']}{group}/{name}"]) for name in names}
+
+
+def _array(variable: h5netcdf.Variable) -> np.ndarray:
+    """netCDF has no booleans, so xarray writes bytes and marks them."""
+    values = variable[...]
+    return values.astype(bool) if variable.attrs.get("dtype") == "bool" else values
+
+
+def _read_plugs(file: h5netcdf.File, entry: dict[str, Any], settings: dict[str, Any]) -> Plugs:
+    columns = _read(file, entry, "constant_data", ["well", *_PLUG_COLUMNS])
     columns["well"] = columns["well"].astype(str)
     inputs, units = tuple(settings["inputs"]), tuple(settings["units"])
     return Plugs(**columns, inputs=inputs, units=units, target=target_from(entry["target"]))
 
 
-def _read_fit(tree: xr.DataTree, entry: dict[str, Any], settings: dict[str, Any]) -> FittedGP:
-    read = partial(_read, tree, entry)
+def _read_fit(file: h5netcdf.File, entry: dict[str, Any], settings: dict[str, Any]) -> FittedGP:
+    read = partial(_read, file, entry)
     columns = read("constant_data", [f"label_{number}" for number in range(len(entry["labels"]))])
     labels = {
         name: values.astype(str) for name, values in zip(entry["labels"], columns.values(), strict=True)
     }
     plugs = replace(
-        _read_plugs(tree, entry, settings),
+        _read_plugs(file, entry, settings),
         labels=labels,
         **read("constant_data", ["smoothed", "place", "core_depth"]),
     )
@@ -156,17 +175,17 @@ def _scaling(stored: dict[str, Any]) -> Scaling:
     return Scaling(**parts)
 
 
-def _read_first_version(tree: xr.DataTree, settings: dict[str, Any]) -> FirstVersion:
+def _read_first_version(file: h5netcdf.File, settings: dict[str, Any], whole: "xr.DataTree") -> FirstVersion:
     fits, contents = list[tuple[dict[str, Any], Plugs, Method]](), []
     for entry in settings["fits"]:
         plugs, estimate = (
-            _read_plugs(tree, entry, settings),
-            _read(tree, entry, "estimate", _FIRST_ESTIMATE),
+            _read_plugs(file, entry, settings),
+            _read(file, entry, "estimate", _FIRST_ESTIMATE),
         )
         contents.append([plugs.well, *(getattr(plugs, name) for name in _PLUG_COLUMNS), *estimate.values()])
         fits.append((entry["spec"], plugs, "nuts" if estimate["theta"].shape[1] > 1 else "map"))
-    _verify(tree, contents)
-    return FirstVersion(fits, settings["record"], tree.load().copy())
+    _verify(file, contents)
+    return FirstVersion(fits, settings["record"], whole)
 
 
 def _contents(fitted: FittedGP) -> list[np.ndarray]:
@@ -176,9 +195,9 @@ def _contents(fitted: FittedGP) -> list[np.ndarray]:
     return [*columns, *plugs.labels.values(), *(getattr(fitted.estimate, name) for name in _ESTIMATE_DIMS)]
 
 
-def _verify(tree: xr.DataTree, contents: Iterable[list[np.ndarray]]) -> None:
+def _verify(file: h5netcdf.File, contents: Iterable[list[np.ndarray]]) -> None:
     """HDF5 itself reads a flipped bit without complaint."""
-    if _checksum(tree.attrs["settings"], contents) != tree.attrs["checksum"]:
+    if _checksum(file.attrs["settings"], contents) != file.attrs["checksum"]:
         raise ValueError("it does not match its checksum")
 
 

@@ -55,7 +55,7 @@ def save_t2_model(model: T2Model, path: Path, record: Mapping[str, Any]) -> None
 
 def load_t2_model(path: Path) -> T2Model:
     """Read a model that `t2 compare` saved, in this release or an earlier one."""
-    with _CONTAINER.reading(path, h5netcdf.File) as file:
+    with _CONTAINER.reading(path) as file:
         arrays = {name: np.asarray(file[name][...], dtype=float) for name in _DIMENSIONS}
         return _assemble(json.loads(file.attrs["settings"]), arrays)
 
