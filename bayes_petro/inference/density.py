@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from bayes_petro.gp.covariance import Evaluation, Marginal, Normal, Rows, Scales, leave_one_out
 from bayes_petro.gp.solver import Solver
 from bayes_petro.model.design import Design
+from bayes_petro.model.effects import Coefficients
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.hyperparameters import Hyperparameters, Points, Setting
 from bayes_petro.model.likelihood import Sites
@@ -86,16 +88,22 @@ class Density:
     def kept(self, theta: np.ndarray) -> dict[str, Any]:
         """What a sampler keeps with a draw, from one factorisation and no gradient.
 
-        That is the log posterior `lp` and, unless it is -inf, each plug given all others.
+        That is the log posterior `lp` and, unless it is -inf, each plug given all others and a draw of the
+        coefficients.
         """
         if not (solved := self._solved(theta, self.solver.marginal)):
             return {"lp": -np.inf}
-        value, _, (mean, variance), _ = solved[2]
+        marginal, setting, (value, _, (mean, variance), _) = solved
         return {
             "lp": self.power * value + float(self.hyper.log_prior(theta)[0].sum()),
             "plug_mean": mean.astype(np.float32),
             "plug_variance": variance.astype(np.float32),
+            "effects": self._coefficients.draw(theta, setting, marginal),
         }
+
+    @cached_property
+    def _coefficients(self) -> Coefficients:
+        return Coefficients(self.hyper, self.points, self.y)
 
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """The log posterior of theta, up to a constant, and its gradient."""

@@ -38,6 +38,7 @@ def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.s
         theta=draws.pop("theta"),
         plug_mean=draws.pop("plug_mean"),
         plug_variance=draws.pop("plug_variance"),
+        effects=draws.pop("effects"),
         stats=draws,
         problem=problem,
         sampler="surrogate" if "accepted" in draws else "exact",

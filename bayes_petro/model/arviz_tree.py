@@ -3,6 +3,8 @@
 import numpy as np
 import xarray as xr
 
+from bayes_petro.model.design import Design
+from bayes_petro.model.effects import named_effects
 from bayes_petro.model.fitted import DRAWS, FittedGP
 from bayes_petro.model.plug_shares import plug_shares
 
@@ -10,6 +12,7 @@ from bayes_petro.model.plug_shares import plug_shares
 def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
     """Datasets by group name. The observed variable has the target's name, and is on the target's scale.
 
+    `posterior` has the hyperparameters, and the slopes, effects and offsets in physical units.
     `log_likelihood` has each plug's share of the likelihood that the draws saw, and `posterior_predictive` a
     draw of each plug given all others. ArviZ's LOO, LOO-PIT and power-scaling are right on them as they are.
     """
@@ -47,7 +50,9 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
         for number, (name, values) in enumerate(plugs.labels.items())
     }
     return {
-        "posterior": by_hyperparameter(np.exp(found.theta)),
+        "posterior": by_hyperparameter(np.exp(found.theta)).assign(
+            effect_variables(fitted.design, fitted.effects)
+        ),
         "sample_stats": dataset(stats),
         # `tempering` is the power that is still to be applied, which users' own LOO weights may read.
         "log_likelihood": by_plug(plug_shares(fitted, tempered.ravel()), tempering=1.0),
@@ -67,6 +72,22 @@ def arviz_groups(fitted: FittedGP) -> dict[str, xr.Dataset]:
             }
             | geology
         ),
+    }
+
+
+def effect_variables(design: Design, coefficients: np.ndarray) -> dict[str, xr.DataArray]:
+    """`coefficients` (chains, draws, p) by name, in physical units.
+
+    The attribute `units` is one text, or for slopes one for each log.
+    """
+    return {
+        name: xr.DataArray(
+            effect.physical(coefficients),
+            dims=(*DRAWS, *effect.coords),
+            coords=effect.coords,
+            attrs={"units": effect.units if "log" in effect.coords else effect.units[0]},
+        )
+        for name, effect in named_effects(design).items()
     }
 
 

@@ -6,13 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from bayes_petro.gp.covariance import Normal
+from bayes_petro.gp.covariance import Marginal, Normal
 from bayes_petro.gp.mixture import Mixture
-from bayes_petro.gp.solver import Posterior
+from bayes_petro.gp.solver import Posterior, Solver
 from bayes_petro.gp.warp import Warp
 from bayes_petro.model.beds import Beds, beds_of_plugs, find_beds, in_beds, with_bed_chain
 from bayes_petro.model.design import Design
-from bayes_petro.model.hyperparameters import Points
+from bayes_petro.model.effects import Coefficients
+from bayes_petro.model.hyperparameters import Points, Setting
 from bayes_petro.model.likelihood import Sites, Streaks
 from bayes_petro.model.spec import Method
 from bayes_petro.targets import Target
@@ -38,6 +39,7 @@ class Estimate:
         sampler: what made the draws; empty for MAP. "surrogate" is NUTS on a surrogate, whose proposals are
             `accepted` or not by the exact density; "exact" is NUTS with exact gradients; "pymc" is
             `pm.sample` on the stock model; and "given" is a sampler of the user's.
+        effects: (chains, draws, p) a draw of the Coefficients with each theta, if a sampler kept them.
     """
 
     mode: np.ndarray
@@ -55,6 +57,7 @@ class Estimate:
     problem: str
     stats: dict[str, np.ndarray] = field(default_factory=dict)
     sampler: str = ""
+    effects: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 0)))
 
     def without_plug_draws(self) -> Self:
         """A light copy, for all but the diagnostics: it has the left-out plugs of one draw alone."""
@@ -126,6 +129,35 @@ class FittedGP:
     def _streak_variance(self) -> np.ndarray:
         """(n,) the part of each site's extra variance that is in the rock."""
         return np.where(self.design.plugs.censored, 0.0, self.sites.extra)
+
+    @cached_property
+    def effects(self) -> np.ndarray:
+        """(chains, draws, p) the Coefficients: a draw with each theta, or under MAP their mean."""
+        found, design = self.estimate, self.design
+        if self.method == "map":
+            return self.effects_at_mode[0][None, None]
+        if found.effects.shape[:2] == found.theta.shape[:2]:
+            return found.effects
+        # An older file lacks them, and each then costs a factorisation.
+        coefficients, solver = (
+            Coefficients(design.hyper, design.rows, design.y),
+            design.solver(found.inducing),
+        )
+        distinct, repeats = np.unique(self.draws, axis=0, return_inverse=True)
+        drawn = np.array([coefficients.draw(theta, *self._solved(theta, solver)) for theta in distinct])
+        return drawn[repeats.reshape(found.theta.shape[:2])]
+
+    @cached_property
+    def effects_at_mode(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean (p,) and the covariance (p, p) of the Coefficients, given the mode."""
+        design, found = self.design, self.estimate
+        solved = self._solved(found.mode, design.solver(found.inducing))
+        return Coefficients(design.hyper, design.rows, design.y).given(*solved)
+
+    def _solved(self, theta: np.ndarray, solver: Solver) -> tuple[Setting, Marginal]:
+        scales, rows, warp = setting = self.design.hyper.at(theta, self.design.rows)
+        values = warp.latent(self.design.y)[0] + self.sites.shift
+        return setting, solver.marginal(scales, replace(rows, noise=rows.noise + self.sites.extra), values)
 
     def find_beds(self, points: Points) -> tuple[Points, Beds]:
         return find_beds(self.design.rows, points, self.design.spec.bed_thickness)

@@ -78,6 +78,8 @@ def _write(model: FieldModel, path: Path) -> None:
         found, plugs = fitted.estimate, fitted.design.plugs
         prefix = f"{plugs.target}/{fitted.design.spec.kernel}/" if len(fits) > 1 else ""
         estimate = xr.Dataset({name: (dims, getattr(found, name)) for name, dims in _ESTIMATE_DIMS.items()})
+        if fitted.method == "nuts":
+            estimate["effects"] = ((*DRAWS, "coefficient"), fitted.effects)
         groups |= {
             prefix + name: group for name, group in (arviz_groups(fitted) | {"estimate": estimate}).items()
         }
@@ -160,7 +162,8 @@ def _read_fit(file: h5netcdf.File, entry: dict[str, Any], settings: dict[str, An
         labels=labels,
         **read("constant_data", ["smoothed", "place", "core_depth"]),
     )
-    arrays = read("estimate", _ESTIMATE_DIMS)
+    optional = ["effects"] if "effects" in file[f"{entry['prefix']}estimate"] else []
+    arrays = read("estimate", [*_ESTIMATE_DIMS, *optional])
     # A file that does not name its sampler dates from when there was only one.
     scalars = {"sampler": "exact" if arrays["theta"].shape[1] > 1 else ""} | entry["scalars"]
     estimate = Estimate(**arrays, **scalars, stats=read("sample_stats", entry["stats"]))

@@ -9,6 +9,7 @@ from scipy.stats import multivariate_normal, norm
 from bayes_petro.evaluation.loo import leave_out
 from bayes_petro.inference.density import density_of
 from bayes_petro.inference.fit import fit_gp
+from bayes_petro.model.arviz_tree import arviz_tree
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.prediction import predict
 from bayes_petro.model.realisations import realisations
@@ -302,3 +303,58 @@ def test_left_out_plugs_and_wells_have_the_stated_distribution(fitted, by_group)
     )
     np.testing.assert_allclose(found.pit, pit, atol=1e-5)
     np.testing.assert_allclose(found.elpd, np.log((upper - lower) / 2e-4), atol=1e-3)
+
+
+def stated_effects(stated):
+    """Every effect's name, and their joint mean and covariance in physical units, by Gaussian
+    conditioning.
+    """
+    plugs, value = stated.plugs, stated.value
+    x, u, effects = stated.x(plugs), stated.u(plugs), {}
+    for j, (log, spread) in enumerate(zip(plugs.inputs, stated.log_spread, strict=True)):
+        effects["slope", log] = x[:, j], (0.7 if log == "RHOB" else value["other_slope_sd"]) ** 2, 1 / spread
+        for k, band in enumerate(f"{width:g} m" for width in WIDTHS):
+            sd = value[f"detail_sd[{band}]"] * (0.25 if log == "RHOB" else 1)
+            effects["context_slope", band, log] = u[:, k, j], sd**2, 1 / spread
+    for zone in set(plugs.labels["zone"]):
+        member = plugs.labels["zone"] == zone
+        level = stated.variance("zone_sd") + (0 if zone else stated.variance("profile_sd"))
+        effects["zone_effect", zone or "(no zone)"] = member, level, 1
+    for facies in "123":
+        member = plugs.labels["facies"] == facies
+        effects["label_effect", f"facies {facies}"] = member, stated.variance("label_sd[facies]"), 1
+    for well in set(plugs.well):
+        effects["well_offset", well] = plugs.well == well, stated.variance("offset_sd"), 1
+    features, variance, per_unit = (np.array(each, float) for each in zip(*effects.values(), strict=True))
+    cross = variance[:, None] * features
+    gain = np.linalg.solve(stated.training, cross.T).T
+    factor = per_unit * stated.spread * np.exp(-stated.log_jacobian(stated.y)).mean()
+    covariance = (np.diag(variance) - gain @ cross.T) * np.outer(factor, factor)
+    return list(effects), factor * (gain @ stated.t), covariance
+
+
+def effects_in_tree(fitted, names):
+    posterior = arviz_tree(fitted)["posterior"]
+    assert sum(posterior[name][0, 0].size for name in {name for name, *_ in names}) == len(names)
+    return np.array([posterior[name].loc[0, :, *labels] for name, *labels in names]).T
+
+
+def test_the_effects_of_a_map_fit_are_the_stated_conditional_means(fitted):
+    names, mean, covariance = stated_effects(Stated(fitted, fitted.estimate.mode))
+    miss = effects_in_tree(fitted, names)[0] - mean
+    np.testing.assert_array_less(np.abs(miss), 1e-3 * np.sqrt(covariance.diagonal()))
+
+
+def test_the_effects_drawn_with_a_theta_follow_the_stated_conditional(fitted):
+    """The thetas differ by rounding alone, which is enough to seed each draw anew."""
+    density, centre, count = density_of(fitted), fitted.estimate.mode + 0.2, 300
+    theta = centre + 1e-10 * np.arange(count)[:, None]
+    kept = [density.kept(each) for each in theta]
+    draws = {name: np.array([[each[name] for each in kept]]) for name in kept[0]}
+    estimate = replace(fitted.estimate, theta=theta[None], stats={"lp": draws.pop("lp")}, **draws)
+    names, mean, covariance = stated_effects(Stated(fitted, centre))
+    found = effects_in_tree(FittedGP(fitted.design, estimate), names)
+    white = np.linalg.solve(np.linalg.cholesky(covariance), (found - mean).T)
+    assert np.abs(white.mean(axis=1)).max() < 4 / np.sqrt(count)
+    assert np.abs(np.cov(white) - np.eye(len(names))).max() < 5 / np.sqrt(count)
+    assert white.var() == pytest.approx(1, abs=0.06)

@@ -45,20 +45,16 @@ def sampled_model(map_model):
     fitted, rng = map_model.gp(), np.random.default_rng(0)
     density, mode, shape = density_of(fitted), fitted.estimate.mode, (4, 250)
     theta = rng.multivariate_normal(mode, density.laplace_covariance(mode), np.prod(shape))
-    found = [(density(each)[0], *density.likelihood(each).cavity) for each in theta]
-    lp, mean, variance = (np.array(values) for values in zip(*found, strict=True))
-    lp = lp.reshape(shape)
-    estimate = replace(
-        fitted.estimate,
-        theta=theta.reshape(*shape, -1),
-        plug_mean=mean.reshape(*shape, -1),
-        plug_variance=variance.reshape(*shape, -1),
-        stats={
-            "lp": lp,
-            "energy": rng.chisquare(len(mode), shape) / 2 - lp,
-            "diverging": np.zeros(shape, bool),
-        },
-    )
+    kept = [density.kept(each) | {"theta": each} for each in theta]
+    draws = {name: np.reshape([each[name] for each in kept], (*shape, -1)) for name in kept[0]}
+    lp = draws.pop("lp")[..., 0]
+    stats = {
+        "lp": lp,
+        "energy": rng.chisquare(len(mode), shape) / 2 - lp,
+        "diverging": np.zeros(shape, bool),
+        "accepted": np.arange(lp.size).reshape(shape) % 4 > 0,
+    }
+    estimate = replace(fitted.estimate, **draws, stats=stats, sampler="surrogate")
     return replace(map_model, fits={"permeability": (FittedGP(fitted.design, estimate),)})
 
 

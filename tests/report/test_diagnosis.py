@@ -26,8 +26,9 @@ def altered(model, **changes):
 def test_the_summary_is_arvizs(diagnosed, sampled_model):
     summary = pd.read_csv(diagnosed[1] / "summary.csv").set_index("parameter")
     tree = arviz_tree(sampled_model.gp())
-    expected = arviz_stats.summary(tree, round_to="none")
-    sensitivity = arviz_stats.psense_summary(tree, round_to=8)
+    names = list(sampled_model.gp().design.hyper.free)
+    expected = arviz_stats.summary(tree, names, round_to="none")
+    sensitivity = arviz_stats.psense_summary(tree, names, round_to=8)
     assert set(summary.index) == set(expected.index)
     for column in ("r_hat", "ess_bulk", "mcse_mean"):
         assert summary.loc[expected.index, column].tolist() == pytest.approx(expected[column].tolist())
