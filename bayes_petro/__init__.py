@@ -25,7 +25,8 @@ _HOMES = {
     "load_model": "inference.migration",
     "save_model": "model.model_file",
     "arviz_tree": "model.arviz_tree",
-    "pymc_model": "inference.pymc_model",
+    "pymc_model": "api.pymc_model",
+    "with_draws": "api.with_draws",
     "GPRegressor": "api.regressor",
     "InputError": "errors",
 }

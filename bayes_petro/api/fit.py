@@ -5,12 +5,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from bayes_petro.errors import InputError
 from bayes_petro.evaluation.choice import choose_kernel
 from bayes_petro.execution.jobs import Progress, Runner
-from bayes_petro.execution.provenance import run_record
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.fit import fit_gp, sample
 from bayes_petro.inference.migration import load_model
@@ -19,9 +16,8 @@ from bayes_petro.model.field_model import REFITTED, FieldModel
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import check_training
 from bayes_petro.model.model_file import model_output, save_model
-from bayes_petro.model.realisations import coupling_of
-from bayes_petro.model.screened_plugs import screened
 from bayes_petro.model.spec import Options, Sampling
+from bayes_petro.model.training import Training
 from bayes_petro.model.training_data import training_data
 from bayes_petro.wells.well import Note
 
@@ -44,14 +40,13 @@ def fit(
     `data` may also be one model file, which is saved again in today's version.
     """
     settings = Options.of(**options)
-    if earlier := _model_file(data):
+    if earlier := model_file(data):
         return _saved_again(earlier, settings, out, force)
     study, plugs = training_data(data, settings)
     if out is not None:
         model_output(Path(out), study.files, force)
-    found = screened(study, plugs, settings)
-    study, plugs = found.study, {name: each.plugs.take(~each.too_few) for name, each in found.targets.items()}
-    specs, sampling, inputs = settings.specs, settings.sampling, next(iter(plugs.values())).inputs
+    training = Training.of(study, plugs, settings)
+    plugs, specs, sampling = training.plugs, settings.specs, settings.sampling
     for each in plugs.values():
         check_training(specs[0], each, sampling)
 
@@ -66,25 +61,14 @@ def fit(
             chosen = choose_kernel(candidates)
             kept = [chosen, *(other for other in candidates if other is not chosen and settings.kernels)]
             fits[target] = tuple(_finish(runner, fitted, sampling) for fitted in kept)
-        coupling = coupling_of([each[0] for each in fits.values()])
+        model = training.model(fits)
 
-    record = run_record(settings.settings(list(plugs), inputs), study.files) | {
-        "basis": {t: {w.name: w.core.basis.get(t, "") for w in study.cored(t) if w.core} for t in plugs},
-        "account": {
-            target: study.account(target, each.inputs).to_dict("records") for target, each in plugs.items()
-        },
-        "geology": {
-            well.name: study.geology(well).record() for well in study.cored() if np.isfinite(well.depth).any()
-        },
-        "notes": [asdict(note) for note in study.notes],
-    }
-    model = FieldModel(fits, coupling, record, found.log_model)
     if out is not None:
         save_model(model, Path(out), force=force)
     return model
 
 
-def _model_file(data: Data) -> Path | None:
+def model_file(data: Data) -> Path | None:
     only = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
     return Path(only) if isinstance(only, str | os.PathLike) and Path(only).suffix.lower() == ".nc" else None
 

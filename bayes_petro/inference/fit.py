@@ -5,56 +5,110 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from bayes_petro.inference.density import density_of
-from bayes_petro.inference.mode import find_mode
+from bayes_petro.inference.density import Density, Likelihood, density_of, design_density
+from bayes_petro.inference.mode import UNSETTLED, find_mode, is_mode
+from bayes_petro.inference.sampled import sampled_fit
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
+from bayes_petro.model.likelihood import Sites
 from bayes_petro.model.spec import ModelSpec, Sampling
 from bayes_petro.wells.blocks import inner_groups
 from bayes_petro.wells.plugs import Plugs
+
+NOT_FITTED = "its hyperparameters have not been fitted"
+
+
+class _Mode(NamedTuple):
+    """What a search found. `evaluated` is the likelihood and the log posterior there, if they are at hand."""
+
+    theta: np.ndarray
+    sites: Sites
+    inducing: np.ndarray
+    streak_rate: float
+    problem: str
+    evaluated: tuple[Likelihood, float] | None = None
 
 
 def fit_gp(
     spec: ModelSpec, plugs: Plugs, sampling: Sampling, starmap: Callable = itertools.starmap
 ) -> FittedGP:
     """Fit to all of `plugs`. `starmap` runs the chains of NUTS, with the same results however it does so."""
-    fitted = _fit_mode(Design(spec, plugs), sampling)
+    fitted = fit_mode(Design(spec, plugs), sampling)
     return sample(fitted, sampling, starmap) if sampling.method == "nuts" else fitted
 
 
 def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.starmap) -> FittedGP:
     """Turn a MAP fit into a NUTS fit."""
+    if fitted.design.spec.solver == "pymc":
+        return _sample_by_pymc(fitted, sampling, starmap)
     from bayes_petro.inference.nuts import run_nuts
 
     began = time.perf_counter()
     mode = fitted.estimate.mode
     covariance = density_of(fitted).laplace_covariance(mode)
     draws, problem = run_nuts(partial(density_of, fitted), mode, covariance, sampling, starmap)
-    estimate = replace(
-        fitted.estimate,
-        theta=draws.pop("theta"),
-        plug_mean=draws.pop("plug_mean"),
-        plug_variance=draws.pop("plug_variance"),
-        effects=draws.pop("effects"),
-        stats=draws,
-        problem=problem,
-        sampler="surrogate" if "accepted" in draws else "exact",
-        seconds=fitted.estimate.seconds + time.perf_counter() - began,
-    )
-    return FittedGP(fitted.design, estimate)
+    sampler = "surrogate" if "accepted" in draws else "exact"
+    return sampled_fit(fitted, draws, problem=problem, sampler=sampler, seconds=time.perf_counter() - began)
 
 
-def _fit_mode(design: Design, sampling: Sampling) -> FittedGP:
+def _sample_by_pymc(fitted: FittedGP, sampling: Sampling, starmap: Callable) -> FittedGP:
+    from bayes_petro.inference.pymc_fit import pymc_draws
+
     began = time.perf_counter()
-    inducing = design.choose_inducing()
+    draws, problem = pymc_draws(fitted, sampling, starmap)
+    return sampled_fit(fitted, draws, problem=problem, sampler="pymc", seconds=time.perf_counter() - began)
+
+
+def fit_mode(design: Design, sampling: Sampling) -> FittedGP:
+    return (_mode_by_pymc if design.spec.solver == "pymc" else _search)(design, sampling)
+
+
+def unfitted_gp(design: Design, sampling: Sampling) -> FittedGP:
+    """All that the likelihood needs besides the hyperparameters, which are the pseudo-observations.
+
+    They are defined at the mode, so that is searched for if any plug can have one.
+    """
+    if design.spec.robust or design.plugs.censored.any():
+        return _search(design, sampling)
+    began, sites = time.perf_counter(), Sites(*np.zeros((2, len(design.y))))
+    found = _Mode(design.hyper.prior_mean, sites, design.choose_inducing(), 0.0, NOT_FITTED)
+    return _fit_at(design, found, began)
+
+
+def _mode_by_pymc(design: Design, sampling: Sampling) -> FittedGP:
+    from bayes_petro.inference.pymc_fit import pymc_mode
+
+    began, start = time.perf_counter(), unfitted_gp(design, sampling)
+    mode = pymc_mode(start, sampling)
+    is_settled = start.estimate.problem != UNSETTLED and is_mode(density_of(start), mode)
+    problem = "" if is_settled else UNSETTLED
+    return _fit_at(
+        design, _Mode(mode, start.sites, start.estimate.inducing, start.streaks.rate, problem), began
+    )
+
+
+def _search(design: Design, sampling: Sampling) -> FittedGP:
+    began, inducing = time.perf_counter(), design.choose_inducing()
     mode, density, streak_rate, problem = find_mode(
         design, inducing, sampling.starts, np.random.default_rng(sampling.seed)
     )
-    (_, _, by_plug, latent), log_posterior, sites = density.likelihood(mode), density(mode)[0], density.sites
+    found = _Mode(mode, density.sites, inducing, streak_rate, problem, _evaluated(density, mode))
     del density  # with its work space
+    return _fit_at(design, found, began)
+
+
+def _evaluated(density: Density, theta: np.ndarray) -> tuple[Likelihood, float]:
+    return density.likelihood(theta), density(theta)[0]
+
+
+def _fit_at(design: Design, found: _Mode, began: float) -> FittedGP:
+    mode, sites, inducing, streak_rate, problem, evaluated = found
+    likelihood, log_posterior = evaluated or _evaluated(design_density(design, inducing, sites), mode)
+    _, _, by_plug, latent = likelihood
 
     (scales, rows, _), labels = design.hyper.at(mode, design.rows), inner_groups(design.plugs)
     rows = replace(rows, noise=rows.noise + sites.extra)

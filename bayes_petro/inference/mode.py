@@ -12,8 +12,10 @@ from scipy.optimize import minimize
 
 from bayes_petro.inference.density import Density, design_density
 from bayes_petro.model.design import Design
+from bayes_petro.model.hyperparameters import Hyperparameters
 from bayes_petro.model.likelihood import IGNORED, USUAL_STREAK_RATE, Sites, Streaks, matching_sites
 
+UNSETTLED = "the search for the mode did not settle"
 _PILOT = 400
 _STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
 _GROWTH = {"exact": 3, "sparse": 8}  # from one pilot to the next; an exact gradient costs n^3
@@ -116,6 +118,19 @@ def _pilots(count: int, growth: int) -> list[np.ndarray]:
     return pilots
 
 
+def starting_points(hyper: Hyperparameters, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, size) the prior's median, then draws around it."""
+    shocks = rng.standard_normal((count, hyper.size)) * (np.arange(count) > 0)[:, None]
+    return hyper.prior_mean + shocks * np.minimum(hyper.prior_sd, 1.0)
+
+
+def is_mode(density: Density, theta: np.ndarray) -> bool:
+    """Whether another optimiser's answer meets the tolerance of our own search."""
+    value, gradient = density(theta)
+    gain = 0.5 * gradient @ density.laplace_covariance(theta) @ gradient
+    return bool(np.isfinite(value) and gain < _tolerance(len(density.y)))
+
+
 def find_mode(
     design: Design, inducing: np.ndarray, starts: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Density, float, str]:
@@ -127,8 +142,7 @@ def find_mode(
     information = np.full(hyper.size, 0.02 * design.power * len(indices[0]))
     information[hyper.free.get("noise_sd", slice(0))] *= 20
     guess = np.diag(1 / (information + hyper.prior_sd**-2))
-    shocks = rng.standard_normal((starts, hyper.size)) * (np.arange(starts) > 0)[:, None]
-    points = hyper.prior_mean + shocks * np.minimum(hyper.prior_sd, 1.0)
+    points = starting_points(hyper, starts, rng)
     peak = max((climb(stage.density, point, guess, 0.1) for point in points), key=lambda p: p.value)
 
     for index in indices[1:]:
@@ -142,5 +156,5 @@ def find_mode(
         peak.theta,
         stage.density,
         stage.streaks.rate,
-        "" if settled else "the search for the mode did not settle",
+        "" if settled else UNSETTLED,
     )

@@ -22,8 +22,9 @@ _FAR_APART = 1e7  # m: samples without a depth are this far from each other, and
 
 
 def solver_for(spec: ModelSpec, plugs: int) -> str:
+    """Ours, which also predicts from the hyperparameters that PyMC finds."""
     if spec.solver != "auto":
-        return spec.solver
+        return "exact" if spec.solver == "pymc" else spec.solver
     return (
         "exact" if plugs <= (EXACT_UP_TO if spec.well_terms else EXACT_UP_TO_WITHOUT_WELL_TERMS) else "sparse"
     )

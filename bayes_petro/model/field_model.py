@@ -80,6 +80,15 @@ class FieldModel:
         raise InputError(f"The model has no such fit. It holds {held}.")
 
 
+def fit_in(source: FieldModel | FittedGP, target: str | None, kernel: str | None) -> FittedGP:
+    """As `FieldModel.gp`, from a model or from one fit alone."""
+    if isinstance(source, FieldModel):
+        return source.gp(target, kernel)
+    if target not in (None, source.target.name) or kernel not in (None, source.design.spec.kernel):
+        raise InputError(f"This fit is {source.name} for {source.target}. For another, give the whole model.")
+    return source
+
+
 def _note(level: Any, text: str, well: str = "", kind: str | None = None) -> Note:
     if kind is None:  # the first release kept only the words
         kind = GUESSED_UNIT if re.search(r"(no unit|not known|values are those of .*); read as", text) else ""

@@ -121,12 +121,12 @@ class FittedGP:
         design = self.design
         scales, _, warp = design.hyper.at(theta, design.rows)
         rows = self.rows_at(theta, design.rows, beds_of_plugs(len(design.rows)))
-        rows = replace(rows, noise=rows.noise + self.sites.extra - self._streak_variance)
+        rows = replace(rows, noise=rows.noise + self.sites.extra - self.streak_variance)
         values = warp.latent(design.y)[0] + self.sites.shift
         return design.solver(self.estimate.inducing).condition(with_bed_chain(scales), rows, values)
 
     @cached_property
-    def _streak_variance(self) -> np.ndarray:
+    def streak_variance(self) -> np.ndarray:
         """(n,) the part of each site's extra variance that is in the rock."""
         return np.where(self.design.plugs.censored, 0.0, self.sites.extra)
 
@@ -165,7 +165,7 @@ class FittedGP:
     def rows_at(self, theta: np.ndarray, points: Points, beds: Beds) -> Points:
         """The points with the noise and the residuals of one draw, in their `beds`."""
         rows = self.design.hyper.at(theta, points).rows
-        return in_beds(rows, beds, self.design.spec.bed_share, self._streak_variance)
+        return in_beds(rows, beds, self.design.spec.bed_share, self.streak_variance)
 
     def warp(self, theta: np.ndarray) -> Warp:
         return self.design.hyper.at(theta, self.design.rows.take(slice(0))).warp

@@ -14,6 +14,7 @@ MAX_PLUGS = 1_000_000
 MAX_INPUTS = 50
 MAX_EXACT = 15_000
 MAX_NUTS_PLUGS = 50_000
+MAX_PYMC_PLUGS = 2_000
 
 
 def check_training(spec: ModelSpec, plugs: Plugs, sampling: Sampling) -> None:
@@ -27,11 +28,22 @@ def check_size(spec: ModelSpec, plugs: Plugs, sampling: Sampling) -> None:
             f"{len(plugs):,} plugs with {len(plugs.inputs)} inputs are past the limit of {MAX_PLUGS:,} plugs "
             f"and {MAX_INPUTS} inputs. Fit each field or formation on its own."
         )
+    if spec.solver == "pymc":
+        check_pymc_size(len(plugs))
     _check_memory(len(plugs), solver_for(spec, len(plugs)), spec.inducing)
     if sampling.method == "nuts" and len(plugs) > MAX_NUTS_PLUGS:
         raise InputError(
             f"NUTS takes at most {MAX_NUTS_PLUGS:,} plugs, and there are {len(plugs):,}. Use --method map: "
             "so many plugs leave the hyperparameters little uncertainty."
+        )
+
+
+def check_pymc_size(plugs: int) -> None:
+    if plugs > MAX_PYMC_PLUGS:
+        raise InputError(
+            f"Stock PyMC takes at most {MAX_PYMC_PLUGS:,} plugs, and there are {plugs:,}: each gradient "
+            "holds dozens of matrices of all pairs of plugs. Fit with --solver auto, or select plugs with "
+            "--zone."
         )
 
 

@@ -15,7 +15,7 @@ from bayes_petro.targets import KNOWN_TARGETS, TARGETS
 
 Kernel = Literal["se", "rq", "matern52", "matern32", "exp"]
 Mean = Literal["zero", "constant", "linear"]
-SolverChoice = Literal["auto", "exact", "sparse"]
+SolverChoice = Literal["auto", "exact", "sparse", "pymc"]
 Method = Literal["map", "nuts"]
 KERNELS: tuple[Kernel, ...] = get_args(Kernel)
 OPTIONAL_TERMS = ("zones", "profile", "labels", "context", "rock-noise", "warp")
@@ -66,21 +66,25 @@ class ModelSpec:
     """
 
     kernel: Kernel = "exp"
-    mean: Mean = option("linear", "zero, constant or linear.")
+    mean: Mean = option("linear", "The trend in the logs: zero, constant or linear.")
     length_per_log: bool = option(True, "A length scale for each log.", "--length-per-log/--one-length")
-    well_terms: bool = option(True, "Well offsets, residuals along depth, zones and context.")
-    robust: bool = option(True, "Allow for streaks, log spikes and faulty logs.")
+    well_terms: bool = option(True, "Model well offsets, correlation along depth, zones and log context.")
+    robust: bool = option(True, "Allow for outlying plugs, log spikes and faulty logs.")
     log_permeability: bool = option(True, "Model log10 k.")
-    log_resistivity: bool = option(True, "Take log10 RT.")
+    log_resistivity: bool = option(True, "Take log10 of resistivities.")
     without: Sequence[str] = option(
         (), f"Leave out a term: {', '.join(OPTIONAL_TERMS)}. Repeatable.", metavar="TERM"
     )
-    tempering: float = option(0.15, "The power of the likelihood that the hyperparameters see.")
+    tempering: float = option(
+        0.15, "The power to which the likelihood is raised for the hyperparameters; 1 is ordinary Bayes."
+    )
     priors: dict[str, tuple[float, float]] = option(
         dict, "NAME=MEDIAN,FACTOR: a log-normal prior, such as amplitude=1,2.5. Repeatable.", "--prior"
     )
-    solver: SolverChoice = option("auto", "auto, exact or sparse.", panel="Inference")
-    inducing: int = option(128, "Points of the sparse solver.", panel="Inference")
+    solver: SolverChoice = option(
+        "auto", "auto, exact, sparse, or pymc for stock PyMC, which is slow.", panel="Inference"
+    )
+    inducing: int = option(128, "Inducing points of the sparse solver.", panel="Inference")
     context_widths: tuple[float, ...] = (0.3, 1.5, 8.0)  # as wells.context smooths the logs
     best_log_context: float = 0.25
     profile_cosines: int = 6
@@ -132,11 +136,13 @@ class ModelSpec:
 class Sampling:
     """How to infer the hyperparameters. The search starts at the prior's median, then at draws from it."""
 
-    method: Method = option("map", "map or nuts.", panel="Inference")
+    method: Method = option(
+        "map", "map finds the most probable hyperparameters; nuts samples their posterior.", panel="Inference"
+    )
     seed: int = option(0, "The same seed gives the same numbers.", panel="Inference")
     starts: int = option(3, "Starting points of the search for the mode.", panel="Inference")
     chains: int = option(4, "NUTS chains.", panel="Inference")
-    max_draws: int = option(2000, "Cap on each chain's draws.", panel="Inference")
+    max_draws: int = option(2000, "The most draws in each chain.", panel="Inference")
     exact_gradients: bool = option(
         False, "Run NUTS on the exact density, without a surrogate.", "--exact-gradients", panel="Inference"
     )
@@ -178,7 +184,7 @@ class Options:
         metavar="zone=NAME,top=2,...",
     )
     zones: Sequence[str] = option(
-        (), "Keep to this zone. Repeatable.", "--zone", panel=None, metavar="NAME", show_default="all"
+        (), "Use only this zone. Repeatable.", "--zone", panel=None, metavar="NAME", show_default="all"
     )
     detection_limit: float | None = option(
         None, "Treat permeability at or below this as censored.", panel=None, metavar="MD"

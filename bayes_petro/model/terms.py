@@ -212,7 +212,10 @@ class Context(Term):
 
     def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
         by_log = np.where(self.others | ~self.others.any(), 1.0, self.spec.best_log_context)
-        return {"trend_sd": xp.outer(value["detail_sd"], by_log).ravel(), "lengths": value["context_length"]}
+        return {
+            "trend_sd": (value["detail_sd"][:, None] * by_log).ravel(),
+            "lengths": value["context_length"],
+        }
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         by_band = by["trend_sd"].reshape(-1, len(self.logs)).sum(axis=1)

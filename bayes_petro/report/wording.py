@@ -67,6 +67,8 @@ def describe_model(fitted: FittedGP) -> str:
 
 
 def describe_solver(fitted: FittedGP) -> str:
+    if fitted.design.spec.solver == "pymc":
+        return "stock PyMC"
     points = len(fitted.estimate.inducing)
     return f"sparse ({points} inducing points)" if points else "exact"
 
