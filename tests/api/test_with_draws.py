@@ -55,9 +55,7 @@ def give(model, draws, *args):
     return bp.with_draws(model, draws, *args, jobs=1)
 
 
-def test_the_draws_replace_one_fit_and_are_saved_and_predicted_from(
-    model, table, sampled, tmp_path
-):
+def test_the_draws_replace_one_fit_and_are_saved_and_predicted_from(model, table, sampled, tmp_path):
     tree, theta = sampled
     bp.save_model(give(model, tree["posterior"], "permeability"), tmp_path / "given.nc")
     given = bp.load_model(tmp_path / "given.nc")
