@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bayes_petro.model.first_estimates import chance_variance, warp_medians, well_biases
 from bayes_petro.model.missing_logs import MissingLogs
 from bayes_petro.model.spec import ModelSpec
 from bayes_petro.model.transforms import Standardiser, model_logs, tame
@@ -12,8 +13,6 @@ from bayes_petro.wells.context import smoothed_logs, with_log_resistivity
 from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.mnemonics import POROSITY_LOGS
 from bayes_petro.wells.plugs import ZONE, Samples
-
-_LEAST_PLUGS = 10  # for a well's bias to count
 
 
 class Features(NamedTuple):
@@ -47,6 +46,8 @@ class Scaling:
         well_biases: each well's median residual from a least-squares trend of the other wells.
         context_spread: (d,) the unit of each log's context.
         categories: for each label, the zone included, its categories.
+        chance_variance: the part of a bias's variance that is no offset, in squared scatters.
+        warp_medians: those of the priors of the ceiling and its width; None for the usual ones.
     """
 
     logs: Standardiser
@@ -58,6 +59,8 @@ class Scaling:
     context_spread: np.ndarray
     missing_logs: MissingLogs
     categories: dict[str, tuple[str, ...]]
+    chance_variance: float = 0.0
+    warp_medians: np.ndarray | None = None
 
     @classmethod
     def fit(cls, spec: ModelSpec, samples: Samples, values: np.ndarray) -> Self:
@@ -80,11 +83,22 @@ class Scaling:
         whole = np.isfinite(samples.logs[:, best]).all(axis=1)
         whole |= whole.mean() < 0.5
         trend, scatter = _least_squares(basis[whole], y[whole], slopes=spec.mean == "linear")
-        biases = _well_biases(
-            (basis if spec.mean == "linear" else basis[:, :1])[whole], y[whole], samples.well[whole]
+        starts = runs(samples.well[whole])[0]
+        return cls(
+            logs=logs,
+            target=target,
+            greatest=float(y.max()),
+            trend=trend,
+            scatter=scatter if spec.well_terms else 1.0,
+            well_biases=well_biases(
+                (basis if spec.mean == "linear" else basis[:, :1])[whole], y[whole], starts
+            ),
+            context_spread=spread,
+            missing_logs=model,
+            categories=categories,
+            chance_variance=chance_variance(spec, samples.depth[whole], starts),
+            warp_medians=warp_medians(spec, basis[:, 1:], y, basis @ trend, samples.well),
         )
-        scatter = scatter if spec.well_terms else 1.0
-        return cls(logs, target, float(y.max()), trend, scatter, biases, spread, model, categories)
 
     @classmethod
     def none(cls, logs: int) -> Self:
@@ -183,19 +197,3 @@ def _least_squares(basis: np.ndarray, y: np.ndarray, *, slopes: bool) -> tuple[n
         target = trend + np.clip(y - trend, *np.quantile(y - trend, [0.03, 0.97]))
     variance = ((target - trend) ** 2).sum() / max(len(y) - used, 1)
     return coefficients, float(np.clip(np.sqrt(variance), 0.01, 1.0))
-
-
-def _well_biases(basis: np.ndarray, y: np.ndarray, well: np.ndarray) -> np.ndarray:
-    """For plugs sorted by well. There are none unless two wells have enough plugs."""
-    starts = runs(well)[0][1:]
-    wells = [
-        each
-        for each in zip(np.split(basis, starts), np.split(y, starts), strict=True)
-        if len(each[1]) >= _LEAST_PLUGS
-    ]
-    gram, moment = basis.T @ basis + np.eye(basis.shape[1]), basis.T @ y
-    biases = [
-        np.median(values - own @ np.linalg.solve(gram - own.T @ own, moment - own.T @ values))
-        for own, values in wells
-    ]
-    return np.array(biases if len(wells) > 1 else [])

@@ -103,12 +103,18 @@ class Level(Term):
     _USUAL_WELLS = 2  # the usual median counts for as much as so many wells
 
     def default_priors(self) -> dict[str, Prior]:
-        """Tempering leaves a few wells little say on how wells differ, so the prior takes it from them."""
-        (usual, factor), biases = self.priors["offset_sd"], self.scaling.well_biases / self.scaling.scatter
-        seen = np.sum(biases**2) * (1 - 1 / max(len(biases), 1)) ** 2
-        variance = (seen + self._USUAL_WELLS * usual**2) / (max(len(biases) - 1, 0) + self._USUAL_WELLS)
-        from_tools = TOOL_ERROR * self.scaling.explained / self.scaling.scatter
-        return {"offset_sd": Prior(float(np.sqrt(variance + from_tools**2)), factor)}
+        """Tempering leaves a few wells little say on how wells differ, so the prior takes it from them.
+
+        Their biases hold their tools' errors already, and also the means of their residuals, which other
+        terms stand for.
+        """
+        (usual, factor), scaling = self.priors["offset_sd"], self.scaling
+        biases, freedom = scaling.well_biases / scaling.scatter, max(len(scaling.well_biases) - 1, 0)
+        squares = np.sum(biases**2) * (freedom / (freedom + 1)) ** 2
+        seen = max(squares - freedom * scaling.chance_variance, 0.0)
+        expected = usual**2 + (TOOL_ERROR * scaling.explained / scaling.scatter) ** 2
+        variance = (seen + self._USUAL_WELLS * expected) / (freedom + self._USUAL_WELLS)
+        return {"offset_sd": Prior(float(np.sqrt(variance)), factor)}
 
     def hyperparameters(self) -> Names:
         return {"offset_sd": ()} if self.spec.well_terms else {}
@@ -421,20 +427,31 @@ class Ceiling(Term):
     def applies(self) -> bool:
         return self.spec.well_terms or self.spec.robust
 
-    def _share(self, value: Values, xp: ModuleType = np) -> float:
-        """Of the most that the ceiling may rise. Unbounded, a few draws would make up most of mean k."""
-        return xp.tanh(value["ceiling"] / self.spec.ceiling_range)
+    def default_priors(self) -> dict[str, Prior]:
+        """At the usual medians, tempering would leave a target bent that has no ceiling within reach."""
+        if self.scaling.warp_medians is None:
+            return self.priors
+        return {
+            name: Prior(float(median), usual.factor)
+            for (name, usual), median in zip(self.priors.items(), self.scaling.warp_medians, strict=True)
+        }
 
     def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
-        gap = self.spec.least_ceiling + self.spec.ceiling_range * self._share(value, xp)
+        gap = ceiling_gap(self.spec, value["ceiling"], xp)
         return {"warp": (self.scaling.greatest + gap, value["ceiling_width"])}
 
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         by_ceiling, by_width = by["warp"]
+        slope = 1 - np.tanh(value["ceiling"] / self.spec.ceiling_range) ** 2
         return {
-            "ceiling": value["ceiling"] * (1 - self._share(value) ** 2) * by_ceiling,
+            "ceiling": value["ceiling"] * slope * by_ceiling,
             "ceiling_width": value["ceiling_width"] * by_width,
         }
+
+
+def ceiling_gap(spec: "ModelSpec", ceiling: Any, xp: ModuleType) -> Any:
+    """From the greatest plug up to the ceiling. Unbounded, a few draws would make up most of mean k."""
+    return spec.least_ceiling + spec.ceiling_range * xp.tanh(ceiling / spec.ceiling_range)
 
 
 def indicators(scaling: "Scaling", features: "Features", label: str) -> np.ndarray:

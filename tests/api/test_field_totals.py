@@ -217,9 +217,6 @@ def coverage(tmp_path_factory, write):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("total", "least", "most"), [("net_thickness", 0.72, 0.88), ("phi_h", 0.72, 0.96), ("kh", 0.65, 0.88)]
-)
-def test_field_intervals_hold_the_truth(coverage, total, least, most):
-    """Two miss the aim of 72% to 88%: pore thickness held 93%, and kh, whose tail the ceiling cuts, 71%."""
-    assert least <= coverage[total] <= most
+@pytest.mark.parametrize("total", ["net_thickness", "phi_h", "kh"])
+def test_field_intervals_hold_the_truth(coverage, total):
+    assert 0.72 <= coverage[total] <= 0.88

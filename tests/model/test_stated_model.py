@@ -247,13 +247,18 @@ def test_the_density_is_the_stated_one(moved):
 
 
 def test_the_priors_that_depend_on_the_core_are_the_stated_ones(fitted):
-    stated, priors, biases = Stated(fitted, fitted.estimate.mode), fitted.design.hyper.priors, []
+    stated, priors = Stated(fitted, fitted.estimate.mode), fitted.design.hyper.priors
+    biases, chance = [], []
     for well in ("W0", "W1", "W2"):
         own = stated.plugs.well == well
         others = stated.basis[~own]
         ridge = np.linalg.solve(others.T @ others + np.eye(4), others.T @ stated.y[~own])
         biases.append(np.median(stated.y[own] - stated.basis[own] @ ridge) / stated.s)
-    variance = ((2 / 3) ** 2 * np.sum(np.square(biases)) + 2 * 0.35**2) / 4 + (0.1 * stated.g / stated.s) ** 2
+        apart = np.abs(stated.plugs.depth[own, None] - stated.plugs.depth[own])
+        residuals = 0.65**2 * np.exp(-apart / 8) + 0.4**2 * np.exp(-apart / 0.4)
+        chance.append(residuals.mean() + 0.55**2 / own.sum())
+    seen = max((2 / 3) ** 2 * np.sum(np.square(biases)) - 2 * np.mean(chance), 0)
+    variance = (seen + 2 * (0.35**2 + (0.1 * stated.g / stated.s) ** 2)) / 4
     assert priors["offset_sd"].median == pytest.approx(np.sqrt(variance))
     assert priors["other_slope_sd"].median == pytest.approx(0.16 * stated.g)
 
