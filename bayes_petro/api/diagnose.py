@@ -1,4 +1,4 @@
-"""Review a fitted model: its convergence, its priors and its left-out predictions."""
+"""Review a fitted model: its convergence, its effects, its priors and its left-out predictions."""
 
 import os
 from pathlib import Path
@@ -11,15 +11,17 @@ from bayes_petro.io.writers.outputs import Outputs
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.diagnosis.verdict import review_cautions, verdict
 
-REPORT, SUMMARY = "diagnostics.html", "summary.csv"
+REPORT, SUMMARY, EFFECTS = "diagnostics.html", "summary.csv", "effects.csv"
 
 
 def diagnose(
     model: FieldModel | str | os.PathLike, out: str | os.PathLike | None = None, *, force: bool = False
 ) -> Diagnosis:
-    """Check every fit of a model or model file. With `out`, write the page and summary.csv there."""
+    """Check every fit of a model or model file. With `out`, write the page and the tables there."""
     files = [] if isinstance(model, FieldModel) else [Path(model)]
-    outputs = None if out is None else Outputs("diagnose", out, [REPORT, SUMMARY], files, force=force)
+    outputs = (
+        None if out is None else Outputs("diagnose", out, [REPORT, SUMMARY, EFFECTS], files, force=force)
+    )
     if not isinstance(model, FieldModel):
         model = load_model(Path(model))
     with one_thread():
@@ -33,5 +35,6 @@ def diagnose(
 
         with outputs.writing() as scratch:
             write_csv(diagnosis.summary, scratch / SUMMARY)
+            write_csv(diagnosis.effects, scratch / EFFECTS)
             write_page(diagnosis_page(model, diagnosis), scratch / REPORT)
     return diagnosis

@@ -18,9 +18,16 @@ def diagnose(
     force: Force = False,
 ) -> None:
     """Check a model's convergence, priors and left-out predictions."""
-    from bayes_petro.api.diagnose import REPORT, SUMMARY
+    from bayes_petro.api.diagnose import EFFECTS, REPORT, SUMMARY
     from bayes_petro.api.diagnose import diagnose as run
-    from bayes_petro.report.diagnosis.verdict import SUMMARY_FORMATS, review_title, short_summary
+    from bayes_petro.report.diagnosis.verdict import (
+        EFFECT_FORMATS,
+        SUMMARY_FORMATS,
+        effect_table,
+        main_effects,
+        review_title,
+        short_summary,
+    )
 
     with announcing_refits() as announced:
         diagnosis = run(model, out, force=force)
@@ -28,8 +35,13 @@ def diagnose(
     print_list("Warnings", [text for text in diagnosis.warnings if text not in announced], style="yellow")
     for review in diagnosis.reviews:
         if review.predicts:
+            if len(rows := main_effects(review)):
+                print_table(
+                    effect_table(rows), f"{review_title(review)}: main slopes and effects", EFFECT_FORMATS
+                )
             print_table(
                 short_summary(review), f"{review_title(review)}: main hyperparameters", SUMMARY_FORMATS
             )
     print_text(f"Report: {out / REPORT}", "bold")
     print_text(f"All hyperparameters: {out / SUMMARY}")
+    print_text(f"All slopes and effects: {out / EFFECTS}")

@@ -12,7 +12,7 @@ from bayes_petro.evaluation.loo import GOOD_K, LeftOut
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.wells.blocks import depth_intervals, inner_unit
 
-CLEAR_ERRORS = 2
+_CLEAR_ERRORS = 2
 _CLEAR_DIFFERENCE = 4.0  # log density; below it, standard errors are not to be trusted
 
 
@@ -40,7 +40,7 @@ def compare_kernels(fits: Sequence[FittedGP], results: Sequence[LeftOut], *, by_
     table["se"], table["dse"] = ([_block_error(each, blocks) for each in v] for v in (pointwise, gaps))
     table["elpd_diff"], table["rank"] = gaps.sum(axis=1), np.arange(len(table))
     table["p_worse"] = ndtr(-table["elpd_diff"] / table["dse"].replace(0.0, np.nan))
-    close = table["elpd_diff"].abs() < np.maximum(CLEAR_ERRORS * table["dse"], _CLEAR_DIFFERENCE)
+    close = table["elpd_diff"].abs() < np.maximum(_CLEAR_ERRORS * table["dse"], _CLEAR_DIFFERENCE)
     verdicts = np.select(
         [~np.array([_found(fit) for fit, _ in fits_and_results]), close],
         ["unconverged", "too close to call"],
@@ -67,7 +67,7 @@ def _ranked(fits: Sequence[FittedGP], densities: Sequence[np.ndarray], weights: 
     """ArviZ's table, with any fit whose mode was not found moved to the end."""
     import arviz_stats
 
-    elpds = {fit.name: _elpd_data(each) for fit, each in zip(fits, densities, strict=True)}
+    elpds = {fit.name: elpd_data(each) for fit, each in zip(fits, densities, strict=True)}
     with warnings.catch_warnings(action="ignore"):  # what ArviZ warns of is in the table, and in its verdict
         table = arviz_stats.compare(elpds, method=weights, round_to="none")
     lost = [fitted.name for fitted in fits if not _found(fitted)]
@@ -85,7 +85,8 @@ def _finite(pointwise: np.ndarray) -> np.ndarray:
     return np.maximum(pointwise, -300.0)
 
 
-def _elpd_data(pointwise: np.ndarray) -> Any:
+def elpd_data(pointwise: np.ndarray, pareto_k: np.ndarray | float = np.nan) -> Any:
+    """Left-out log densities (n,) as the result of ArviZ's `loo`."""
     import xarray as xr
     from arviz_stats.utils import ELPDDataLOO
 
@@ -100,5 +101,5 @@ def _elpd_data(pointwise: np.ndarray) -> Any:
         warning=False,
         good_k=GOOD_K,
         elpd_i=xr.DataArray(pointwise, dims="plug"),
-        pareto_k=xr.DataArray(np.full(len(pointwise), np.nan), dims="plug"),
+        pareto_k=xr.DataArray(np.full(len(pointwise), pareto_k), dims="plug"),
     )

@@ -16,6 +16,7 @@ from bayes_petro.evaluation.comparison import ScoredModel, TargetComparison
 from bayes_petro.evaluation.fold_screening import FoldScreening
 from bayes_petro.evaluation.folds import Fold, Groups, outer_folds
 from bayes_petro.evaluation.loo import REPLICATES, leave_out
+from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.execution.jobs import Job
 from bayes_petro.model.design import Design
@@ -164,6 +165,7 @@ class Plan:
                 method=method,
                 details=tuple(each.detail if each else "" for each in sound),
                 problems=tuple(each.problem if each else "the fit failed" for each in sound),
+                runs=tuple(SamplerRun.of(each.estimate) if each else None for each in sound),
             )
 
         methods = dict.fromkeys(self.kernels, str(self.sampling.method))

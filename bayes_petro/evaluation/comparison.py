@@ -10,6 +10,7 @@ import pandas as pd
 from bayes_petro.evaluation.choice import compare_kernels
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90, Forecast, zone_means
 from bayes_petro.evaluation.loo import LeftOut
+from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.evaluation.scores import HeldOut, bootstrap_interval, within
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.targets import PERMEABILITY
@@ -29,12 +30,14 @@ class ScoredModel:
         method: "map", "nuts" or "baseline".
         details: for each fold, a GP's solver; for `gp`, the kernel chosen; for a baseline, its setting.
         problems: for each fold, why the fit did not converge or failed; "" if it is sound.
+        runs: for each fold, how the sampler ran, if one did.
     """
 
     forecast: Forecast
     method: str
     details: tuple[str, ...]
     problems: tuple[str, ...]
+    runs: tuple[SamplerRun | None, ...]
 
     @property
     def converged(self) -> bool:

@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy.special import ndtri
 
+from bayes_petro.evaluation.effect_summary import effect_summary
 from bayes_petro.evaluation.loo import LeftOut, leave_out
+from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.gp.solver import spread_points
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.inference.density import Density, density_of
@@ -47,7 +50,9 @@ class Review:
         correlation: (size, size) of the log hyperparameters.
         pull: (n,) how far a plug moves the estimate of its own rock, in standard deviations of that estimate.
         prior_predictive: (draws, plugs) on the target's scale, with no physical bounds applied.
-        bfmi: (chains,) ArviZ's energy diagnostic; empty under MAP.
+        effects: a row for each slope, effect and offset; see `effect_summary`.
+        run: how the sampler ran; None under MAP.
+        log_densities: the sampler's statistics, the log prior and the joint log likelihood of ArviZ's tree.
     """
 
     fitted: FittedGP
@@ -58,26 +63,29 @@ class Review:
     by_group: LeftOut
     pull: np.ndarray
     prior_predictive: np.ndarray
-    bfmi: np.ndarray
+    effects: pd.DataFrame
+    run: SamplerRun | None
+    log_densities: xr.DataTree
 
     @property
-    def divergences(self) -> int:
-        return int(np.sum(self.fitted.estimate.stats.get("diverging", 0)))
+    def diverged(self) -> bool:
+        return self.run is not None and self.run.divergences > 0
 
     @property
     def problems(self) -> list[str]:
         """Why the fit is not to be trusted, judged afresh from its draws; empty if it converged."""
         found = []
-        if self.fitted.method == "nuts":
-            rhat, ess = self.summary["r_hat"].to_numpy(), self.summary[["ess_bulk", "ess_tail"]].to_numpy()
-            # Written so that NaN, as from a chain that never moved, fails.
-            checks = {
-                f"R-hat reaches {rhat.max():.3f} (limit {MAX_RHAT})": rhat.max() <= MAX_RHAT,
-                f"ESS falls to {ess.min():.0f} (needs {MIN_ESS})": ess.min() >= MIN_ESS,
-                f"{self.divergences} of its transitions diverged": not self.divergences,
-                f"BFMI falls to {self.bfmi.min():.2f} (needs {MIN_BFMI})": self.bfmi.min() >= MIN_BFMI,
+        if run := self.run:
+            rhat = f"R-hat reaches {run.r_hat:.3f} (limit {MAX_RHAT})"
+            # An R-hat or ESS of NaN, as from a chain that never moved, fails. An unrecorded statistic does
+            # not.
+            failed = {
+                rhat if run.chains > 1 else "one chain cannot show convergence": not run.r_hat <= MAX_RHAT,
+                f"ESS falls to {run.ess:.0f} (needs {MIN_ESS})": not run.ess >= MIN_ESS,
+                f"{run.divergences:.0f} of its transitions diverged": self.diverged,
+                f"BFMI falls to {run.bfmi:.2f} (needs {MIN_BFMI})": run.bfmi < MIN_BFMI,
             }
-            found = [text for text, passed in checks.items() if not passed]
+            found = [text for text, fails in failed.items() if fails]
         return found or ([] if self.fitted.converged else [self.fitted.estimate.problem])
 
 
@@ -103,41 +111,49 @@ class Diagnosis:
     @property
     def summary(self) -> pd.DataFrame:
         """What summary.csv holds: a row for each hyperparameter of each fit."""
+        return self._stacked([review.summary for review in self.reviews])
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """What effects.csv holds: a row for each slope, effect and offset of each fit."""
+        return self._stacked([review.effects for review in self.reviews])
+
+    def _stacked(self, tables: list[pd.DataFrame]) -> pd.DataFrame:
         parts = []
-        for review in self.reviews:
+        for review, table in zip(self.reviews, tables, strict=True):
             fitted = review.fitted
             about = {"target": fitted.target.name, "model": fitted.name, "method": fitted.method}
-            about_rows = pd.DataFrame(about | {"converged": not review.problems}, index=review.summary.index)
-            parts.append(about_rows.join(review.summary))
+            about_rows = pd.DataFrame(about | {"converged": not review.problems}, index=table.index)
+            parts.append(about_rows.join(table))
         return pd.concat(parts, ignore_index=True)
 
 
 def review_fit(fitted: FittedGP, *, predicts: bool = True) -> Review:
-    density = density_of(fitted)
+    density, tree = density_of(fitted), arviz_tree(fitted)
     laplace = density.laplace_covariance(fitted.estimate.mode)
     covariance = np.atleast_2d(np.cov(fitted.draws.T)) if fitted.method == "nuts" else laplace
-    sd, bfmi = np.sqrt(covariance.diagonal()), np.empty(0)
-    if fitted.method == "nuts":
-        from arviz_stats.base import array_stats
-
-        bfmi = np.ravel(array_stats.bfmi(fitted.estimate.stats["energy"]))
+    sd = np.sqrt(covariance.diagonal())
+    log_densities = {name: tree[name].to_dataset() for name in ("sample_stats", "log_prior")}
+    log_densities["log_likelihood"] = tree["log_likelihood"].to_dataset().sum("plug", dtype=float)
     return Review(
         fitted=fitted,
         predicts=predicts,
-        summary=_summary(fitted, sd, _conflict(density, fitted.estimate.mode, laplace)),
+        summary=_summary(fitted, tree, sd, _conflict(density, fitted.estimate.mode, laplace)),
         correlation=covariance / np.outer(sd, sd),
         by_plug=leave_out(fitted),
         by_group=leave_out(fitted, by_group=True, replicates=0),
         pull=_pull(fitted),
         prior_predictive=_prior_predictive(fitted),
-        bfmi=bfmi,
+        effects=effect_summary(fitted),
+        run=SamplerRun.of(fitted.estimate),
+        log_densities=xr.DataTree.from_dict(log_densities),
     )
 
 
 def _conflict(density: Density, mode: np.ndarray, laplace: np.ndarray) -> np.ndarray:
     """(size,) standard deviations between each prior's median and where the core alone would put the value.
 
-    A firm prior holds its posterior close, so the shift cannot show a conflict. This lifts the priors and
+    A narrow prior holds its posterior close, so the shift cannot show a conflict. This lifts the priors and
     takes a Newton step from the mode.
     """
     hyper = density.hyper
@@ -174,7 +190,7 @@ def _conflict_by_refit(
     return np.sqrt(2 * max(gain, 0.0)) * away / max(float(np.linalg.norm(away)), 1e-12)
 
 
-def _summary(fitted: FittedGP, sd: np.ndarray, conflict: np.ndarray) -> pd.DataFrame:
+def _summary(fitted: FittedGP, tree: xr.DataTree, sd: np.ndarray, conflict: np.ndarray) -> pd.DataFrame:
     hyper, sampled = fitted.design.hyper, fitted.method == "nuts"
     centre = fitted.draws.mean(axis=0)
     quantiles = (
@@ -189,23 +205,29 @@ def _summary(fitted: FittedGP, sd: np.ndarray, conflict: np.ndarray) -> pd.DataF
             "narrowing": 1 - sd / hyper.prior_sd,
             "shift": (centre - hyper.prior_mean) / hyper.prior_sd,
             "conflict": conflict,
-            **dict(zip(_SAMPLER_COLUMNS, _sampler_columns(fitted) if sampled else [np.nan] * 6, strict=True)),
+            **dict(
+                zip(
+                    _SAMPLER_COLUMNS,
+                    _sampler_columns(tree, list(hyper.free)) if sampled else [np.nan] * 6,
+                    strict=True,
+                )
+            ),
         }
     )
     by_prior, by_data = (table[f"{part}_sensitivity"] >= SENSITIVE for part in ("prior", "likelihood"))
+    scaled = table["prior_sensitivity"].notna().all()
     readings = {
         CONFLICT: table[["shift", "conflict"]].abs().max(axis=1) > _FAR,
-        SHARED: by_prior & by_data if sampled else table["narrowing"].between(*_SOME_NARROWING),
-        WEAK: by_prior if sampled else table["narrowing"] < _SOME_NARROWING[0],
+        SHARED: by_prior & by_data if scaled else table["narrowing"].between(*_SOME_NARROWING),
+        WEAK: by_prior if scaled else table["narrowing"] < _SOME_NARROWING[0],
     }
     return table.assign(reading=np.select(list(readings.values()), list(readings), DATA_LED))
 
 
-def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
+def _sampler_columns(tree: xr.DataTree, names: list[str]) -> list[np.ndarray]:
     """What ArviZ says of the tree that users get."""
     import arviz_stats
 
-    tree, names = arviz_tree(fitted), list(fitted.design.hyper.free)
     # ArviZ warns of chains that never moved, which fail the checks, and of its own use of xarray.
     with warnings.catch_warnings(action="ignore"):
         found = [
@@ -213,9 +235,13 @@ def _sampler_columns(fitted: FittedGP) -> list[np.ndarray]:
             arviz_stats.ess(tree, var_names=names, method="bulk"),
             arviz_stats.ess(tree, var_names=names, method="tail", prob=(0.05, 0.95)),
             arviz_stats.mcse(tree, var_names=names),
-            arviz_stats.psense(tree, var_names=names, group="prior"),
-            arviz_stats.psense(tree, var_names=names, group="likelihood"),
         ]
+        try:
+            found += [
+                arviz_stats.psense(tree, var_names=names, group=part) for part in ("prior", "likelihood")
+            ]
+        except ValueError:  # too few distinct draws to smooth the weights
+            found += [found[0] * np.nan] * 2
     return [np.hstack([each[name].to_numpy() for name in names]) for each in found]
 
 

@@ -5,6 +5,7 @@ NUTS, PSIS then corrects the draws for having seen that plug.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import logsumexp
@@ -15,6 +16,10 @@ from bayes_petro.model.plug_shares import as_sampled
 
 GOOD_K = 0.7
 REPLICATES = 30
+PIT_TEST, PIT_LEVEL = (
+    "pot_c",
+    0.01,
+)  # ArviZ's defaults: a test that allows for dependent values, and its level
 
 
 @dataclass(frozen=True)
@@ -37,19 +42,21 @@ class LeftOut:
     pit: np.ndarray
     replicates: np.ndarray
 
+    @cached_property
+    def uniformity(self) -> dict[str, float]:
+        """The p-values that ArviZ's plots show: that the PIT is uniform, and that the coverage is right."""
+        from arviz_stats.base import array_stats
+
+        tested = {"LOO-PIT": self.pit, "coverage": 2 * np.abs(self.pit - 0.5)}
+        return {name: float(array_stats.uniformity_test(v, method=PIT_TEST)[0]) for name, v in tested.items()}
+
 
 def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REPLICATES) -> LeftOut:
     """PSIS-LOO under NUTS. In closed form at the mode under MAP, and for wells or blocks."""
     design, rng, mixture = fitted.design, np.random.default_rng(0), fitted.left_out(by_group=by_group)
     (draws, n), warps = mixture.mean.shape, Warp(*mixture.warps.T[:, :, None])
     density = fitted.log_likelihood(by_group=by_group).reshape(draws, n)
-    log_weights, pareto_k = np.zeros((1, n)), np.full(n, np.nan)
-    if draws > 1:
-        from arviz_stats.base import array_stats
-
-        efficiency = np.mean(array_stats.ess(fitted.estimate.theta, 0, 1, method="mean", relative=True))
-        smoothed, pareto_k = array_stats.psislw(as_sampled(fitted).T, r_eff=float(efficiency))
-        log_weights = smoothed.T - logsumexp(smoothed, axis=1)
+    log_weights, pareto_k = _psis(fitted) if draws > 1 else (np.zeros((1, n)), np.full(n, np.nan))
     weights = np.exp(log_weights)
     residuals = (warps.latent(design.y)[0] - mixture.mean) / np.sqrt(mixture.variance)
     pit, cumulative = (weights * mixture.below(design.y)).sum(axis=0), weights.cumsum(axis=0)[:-1]
@@ -61,6 +68,20 @@ def leave_out(fitted: FittedGP, *, by_group: bool = False, replicates: int = REP
         pareto_k=pareto_k,
         expected=fitted.on_scale((weights * warps.measured(mixture.mean)).sum(axis=0)),
         residual=(weights * residuals).sum(axis=0),
-        pit=np.where(design.plugs.censored, rng.uniform(size=n) * pit, pit),
+        pit=np.where(design.plugs.censored, rng.uniform(size=n) * pit, pit).clip(0, 1),
         replicates=fitted.on_scale(np.reshape(replicated, (replicates, n))),
     )
+
+
+def _psis(fitted: FittedGP) -> tuple[np.ndarray, np.ndarray]:
+    """(draws, n) normalised log weights that take each plug out of the posterior, and (n,) their Pareto k."""
+    from arviz_stats.base import array_stats
+
+    seen = as_sampled(fitted).T
+    try:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            efficiency = np.mean(array_stats.ess(fitted.estimate.theta, 0, 1, method="mean", relative=True))
+            log_weights, pareto_k = array_stats.psislw(seen, r_eff=float(efficiency))
+    except ValueError:  # too few distinct draws to fit a tail to, so nothing vouches for the weights
+        log_weights, pareto_k = -seen, np.full(len(seen), np.inf)
+    return log_weights.T - logsumexp(log_weights, axis=1), np.where(np.isnan(pareto_k), np.inf, pareto_k)

@@ -17,6 +17,12 @@ _TERM_WORDS = {
     "rock-noise": "rock-dependent noise",
     "warp": "a ceiling (warp)",
 }
+SAMPLERS = {
+    "surrogate": "NUTS on a surrogate",
+    "exact": "NUTS with exact gradients",
+    "pymc": "pm.sample",
+    "given": "your own sampler",
+}
 _SURE = 0.999
 _SLACK = 0.055  # an 80% interval that holds 75% to 85%, as rounded, is doing its job
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
 
+from bayes_petro.evaluation.effect_summary import effect_summary
 from bayes_petro.evaluation.loo import leave_out
 from bayes_petro.inference.density import density_of
 from bayes_petro.inference.fit import fit_gp
@@ -347,7 +348,11 @@ def effects_in_tree(fitted, names):
 def test_the_effects_of_a_map_fit_are_the_stated_conditional_means(fitted):
     names, mean, covariance = stated_effects(Stated(fitted, fitted.estimate.mode))
     miss = effects_in_tree(fitted, names)[0] - mean
-    np.testing.assert_array_less(np.abs(miss), 1e-3 * np.sqrt(covariance.diagonal()))
+    sd = np.sqrt(covariance.diagonal())
+    np.testing.assert_array_less(np.abs(miss), 1e-3 * sd)
+    table = effect_summary(fitted).set_index(["effect", "of"])
+    rows = table.loc[[(name, ", ".join(labels)) for name, *labels in names]]
+    np.testing.assert_allclose(rows["q90"] - rows["q10"], 2 * norm.ppf(0.9) * sd, rtol=1e-3)
 
 
 def test_the_effects_drawn_with_a_theta_follow_the_stated_conditional(fitted):

@@ -9,8 +9,10 @@ from typer.testing import CliRunner
 from bayes_petro import compare, example_study, load_study
 from bayes_petro.cli.app import app
 from bayes_petro.cli.compare import _show
+from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.report.comparison.findings import cautions, findings, is_synthetic
 from bayes_petro.report.comparison.page import MOST_WELLS, comparison_page
+from bayes_petro.report.comparison.tables import convergence_table
 from bayes_petro.report.page.html import Details, Picture, Table, write_page
 from bayes_petro.report.page.panels import MOST_POINTS
 from bayes_petro.report.tracks.core import core_tracks
@@ -203,3 +205,19 @@ def test_the_example_says_what_it_is(tmp_path):
     assert "no evidence of accuracy" in " ".join(result.output.split())
     assert "no evidence of accuracy" in page
     assert "test wells was depth-matched too" in page
+
+
+def test_the_convergence_table_names_each_sampler(comparison, sampled_model):
+    assert convergence_table(comparison).empty
+    result, run = comparison.targets["permeability"], SamplerRun.of(sampled_model.gp().estimate)
+    runs = {"gp-exp": run, "gp-se": run._replace(sampler="exact", accepted=np.nan)}
+    models = result.models | {name: replace(result.models[name], runs=(each,)) for name, each in runs.items()}
+    sampled = replace(comparison, targets={"permeability": replace(result, models=models)})
+    table = convergence_table(sampled).set_index("Model")
+    assert table.loc["gp-exp", ["Held out", "Sampler", "Draws", "Accepted"]].tolist() == [
+        "B",
+        "NUTS on a surrogate",
+        1000,
+        0.75,
+    ]
+    assert table.loc["gp-se", "Sampler"] == "NUTS with exact gradients"

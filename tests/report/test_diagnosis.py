@@ -4,16 +4,25 @@ import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import pyplot
+from scipy.special import ndtr, ndtri
 from typer.testing import CliRunner
 
 from bayes_petro import arviz_tree, diagnose, fit, save_model
 from bayes_petro.cli.app import app
 from bayes_petro.evaluation.diagnosis import review_fit
+from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.report.diagnosis.figures import forest
 from bayes_petro.report.diagnosis.page import diagnosis_page
-from bayes_petro.report.diagnosis.verdict import short_summary
+from bayes_petro.report.diagnosis.verdict import main_effects, short_summary, verdict
+from bayes_petro.report.page.html import Picture
+from bayes_petro.report.predictive_plots import predictive_checks
+
+DRAWN = ("theta", "plug_mean", "plug_variance", "effects")
+WITHOUT_DRAWS = {"effects", "priors", "prior-predictive", "checks", "residuals"}
 
 
 def altered(model, **changes):
@@ -43,7 +52,89 @@ def test_sound_draws_pass(diagnosed):
     assert diagnosis.verdict[0].startswith("The model converged")
     assert "in conflict" not in diagnosis.summary["reading"].tolist()
     drawn = {path.stem.removeprefix("permeability-exp-") for path in (folder / "figures").iterdir()}
-    assert drawn == {"traces", "energy-pareto", "pairs", "priors", "prior-predictive", "checks", "residuals"}
+    assert drawn == WITHOUT_DRAWS | {"traces", "energy", "pairs", "power-scaling", "pareto-k"}
+    assert "NUTS on a surrogate, and the exact posterior accepted 75% of" in diagnosis.verdict[1]
+    assert not pyplot.get_fignums()
+
+
+def test_a_users_own_short_chain_without_statistics_is_reviewed(sampled_model):
+    found = sampled_model.gp().estimate
+    draws = {name: getattr(found, name)[:1, :20] for name in DRAWN}
+    model = altered(sampled_model, **draws, stats={"lp": found.stats["lp"][:1, :20]}, sampler="given")
+    diagnosis = diagnose(model)
+    for words in ("one chain cannot show convergence", "Sample again", "from your own sampler."):
+        assert words in diagnosis.verdict[1]
+    blocks = diagnosis_page(model, diagnosis).sections[1].blocks
+    drawn = {each.name.removeprefix("permeability-exp-") for each in blocks if isinstance(each, Picture)}
+    assert drawn == WITHOUT_DRAWS | {"traces", "pairs", "power-scaling", "pareto-k"}
+    assert np.isinf(diagnosis.reviews[0].by_plug.pareto_k).all()
+
+
+def test_chains_that_never_moved_fail_the_review(sampled_model):
+    found, first = sampled_model.gp().estimate, np.zeros(50, dtype=int)
+    draws = {name: getattr(found, name)[:, first] for name in DRAWN}
+    model = altered(sampled_model, **draws, stats={name: v[:, first] for name, v in found.stats.items()})
+    diagnosis = diagnose(model)
+    assert diagnosis.verdict[0].startswith("Do not rely on this model")
+    assert "accepted 50% of" in diagnosis_page(model, diagnosis).findings[1]
+
+
+def test_the_verdict_claims_nothing_of_divergences_that_were_not_recorded(diagnosed):
+    review = diagnosed[0].reviews[0]
+    estimate = replace(
+        review.fitted.estimate, stats={"lp": review.fitted.estimate.stats["lp"]}, sampler="given"
+    )
+    assert "None diverged" in verdict([review])[1]
+    assert "Divergences were not recorded" in verdict([replace(review, run=SamplerRun.of(estimate))])[1]
+
+
+EVEN = (np.arange(600) + 0.5) / 600
+
+
+@pytest.fixture(scope="module")
+def calm_review(make_field):
+    review = review_fit(fit_gp(ModelSpec(), make_field(150), Sampling(starts=1)))
+    return replace(review, by_group=replace(review.by_group, pit=EVEN))
+
+
+@pytest.mark.parametrize(
+    ("pit", "sound"),
+    [
+        (EVEN, True),
+        (ndtr(ndtri(EVEN) + 0.25), False),
+        (np.where(abs(EVEN - 0.5) < 0.3, 0.25 + EVEN / 2, EVEN), False),
+    ],
+    ids=["calibrated", "biased", "peaked"],
+)
+def test_the_verdict_and_the_loo_pit_plot_agree(calm_review, pit, sound):
+    """In each case the 80% intervals hold about 80%, so only the PIT's shape is amiss."""
+    review = replace(calm_review, by_plug=replace(calm_review.by_plug, pit=pit))
+    lines = verdict([review])
+    assert lines[2].count("about right") == 2
+    assert ("nothing amiss" in lines[0]) == sound
+    assert ("look at the LOO-PIT" in lines[0]) != sound
+    panels = predictive_checks(review.fitted, review.by_plug, review.by_group, "checks").figure.axes[:2]
+    for axes, p in zip(panels, review.by_plug.uniformity.values(), strict=True):
+        marked = sum(
+            np.isfinite(each.get_offsets().filled(np.nan)).all(axis=1).sum() for each in axes.collections
+        )
+        assert (marked > 0) == (p < 0.01)
+        assert [text.get_text() for text in axes.texts] == ["p < 0.001" if p < 0.001 else f"p = {p:.3f}"]
+
+
+def test_the_effects_table_and_forest_show_the_trees_draws(diagnosed, sampled_model):
+    table = pd.read_csv(diagnosed[1] / "effects.csv").set_index(["effect", "of"])
+    posterior = arviz_tree(sampled_model.gp())["posterior"]
+    for name, labels in {"slope": ["RT"], "context_slope": ["1.5 m", "GR"], "well_offset": ["B"]}.items():
+        expected = np.quantile(posterior[name].loc[:, :, *labels], [0.1, 0.5, 0.9])
+        assert table.loc[(name, ", ".join(labels)), ["q10", "q50", "q90"]].tolist() == pytest.approx(expected)
+    slope, review = table.loc["slope", "RT"], diagnosed[0].reviews[0]
+    assert slope["unit"] == "log10 mD per decade of ohm.m"
+    assert slope["log_sd"] == pytest.approx(np.log10(review.fitted.design.plugs.logs[:, 1]).std(), rel=0.1)
+    (axes,) = forest(review, main_effects(review)).axes
+    row = [label.get_text().split()[0] for label in axes.get_yticklabels()].index("slope[RT]")
+    spans = [line.get_xdata() for line in axes.lines[1:] if line.get_ydata()[0] == row]
+    np.testing.assert_allclose(spans[0], slope["log_sd"] * slope[["q10", "q90"]].to_numpy(float))
 
 
 def test_each_fault_of_a_sampler_is_named(sampled_model):
@@ -67,7 +158,7 @@ def test_each_fault_of_a_sampler_is_named(sampled_model):
     "prior",
     [{"noise_sd": (8.0, 1.3)}, {"noise_sd": (8.0, 1.02)}, {"amplitude": (0.05, 1.1), "short_sd": (0.01, 1)}],
 )
-def test_a_firm_prior_that_the_core_contradicts_is_in_conflict(plug_table, prior):
+def test_a_narrow_prior_that_the_core_contradicts_is_in_conflict(plug_table, prior):
     """Porosity is given a curved response to GR, which only the kernel can follow."""
     table = plug_table.copy()
     table["POROSITY (v/v)"] += 0.04 * np.sin(table["GR (gAPI)"] / 10)
@@ -103,6 +194,7 @@ def test_the_command_reviews_a_map_fit_and_refuses_bad_input(map_model, tmp_path
     result = CliRunner().invoke(app, ["diagnose", str(path), "--out", str(out)])
     assert result.exit_code == 0, result.output
     assert result.output.startswith("Verdict\n- Do not rely")
+    assert "log10 mD per g/cm3" in " ".join(result.output.split())
     assert "--method nuts" in (out / "diagnostics.html").read_text()
     summary = pd.read_csv(out / "summary.csv")
     assert summary["r_hat"].isna().all()
@@ -129,4 +221,5 @@ def test_the_short_summary_has_the_terms_sizes_and_any_conflict(diagnosed):
     summary.loc[summary["parameter"] == "ceiling", "reading"] = "in conflict"
     assert short_summary(replace(review, summary=summary))["Parameter"].tolist() == [*sizes, "ceiling"]
     summary.loc[summary["parameter"] == "length[GR]", "r_hat"] = 1.5
-    assert "length[GR]" in short_summary(replace(review, summary=summary))["Parameter"].tolist()
+    unmixed = replace(review, summary=summary, run=review.run._replace(r_hat=1.5))
+    assert "length[GR]" in short_summary(unmixed)["Parameter"].tolist()

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import arviz_plots
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from bayes_petro.evaluation.choice import CLEAR_ERRORS
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import LEVELS, Q50
 from bayes_petro.evaluation.scores import HeldOut
 from bayes_petro.report.comparison.findings import model_label, pooled_scores
-from bayes_petro.report.comparison.tables import loo_tables
 from bayes_petro.report.fit_checks import coverage_axes, plug_points
+from bayes_petro.report.page.arviz_panels import arviz_figure, own_figure
 from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import (
     BAND,
@@ -30,6 +30,7 @@ from bayes_petro.report.page.style import (
     styled,
 )
 from bayes_petro.report.page.table_text import format_number
+from bayes_petro.report.wording import fit_label
 from bayes_petro.targets import PERMEABILITY
 
 MOST_ZONES = 300
@@ -107,18 +108,18 @@ def differences(result: TargetComparison) -> Figure:
     return figure
 
 
-@styled
-def kernel_differences(result: TargetComparison) -> Figure:
-    """Each kernel's ELPD less the best one's, with two standard errors."""
-    tables = loo_tables(result)
-    figure, panels = panel_grid(2, 2, 0.22 * len(result.fits) + 0.1, left=1.75, gap=(0.35, 0))
-    order = sorted(next(iter(tables.values()))["Kernel"])
-    for axes, (title, table) in zip(panels, tables.items(), strict=True):
-        rows = table.set_index("Kernel").loc[order]
-        spans = rows["Diff."].to_numpy()[:, None] + np.outer(CLEAR_ERRORS * rows["SE"], [0, -1, 1])
-        _forest(axes, spans, order if axes is panels[0] else [], _colours(rows["Verdict"]))
-        axes.set_title(title, size=8.5)
-        axes.set_xlabel("ELPD less the best kernel's (higher is better)")
+@arviz_figure
+def kernel_differences(result: TargetComparison, rows: pd.DataFrame) -> Figure:
+    """ArviZ's plot of one of the comparisons in `result.loo`."""
+    labels, height = {fitted.name: fit_label(fitted) for fitted in result.fits}, 0.7 + 0.24 * len(rows)
+    figure = own_figure(
+        arviz_plots.plot_compare,
+        rows.set_index("model").rename(index=labels),
+        visuals={"title": False, "point_estimate": {"color": BLUE}, "error_bar": {"color": BLUE}},
+    )
+    figure.set_size_inches(6.4, height)
+    figure.subplots_adjust(left=0.3, right=0.97, top=1 - 0.1 / height, bottom=0.5 / height)
+    figure.axes[0].margins(y=0.5 / len(rows))
     return figure
 
 

@@ -11,7 +11,7 @@ from bayes_petro.evaluation.loo import GOOD_K
 from bayes_petro.report.comparison import figures, tables
 from bayes_petro.report.comparison.findings import cautions, findings, held_out_how, model_label, overview
 from bayes_petro.report.data_account import data_blocks, folded, record_blocks
-from bayes_petro.report.fit_checks import predictive_checks, suspects
+from bayes_petro.report.fit_checks import suspects
 from bayes_petro.report.page.html import (
     Block,
     Bullets,
@@ -24,6 +24,7 @@ from bayes_petro.report.page.html import (
     Table,
 )
 from bayes_petro.report.page.panels import spaced, thinning_note
+from bayes_petro.report.predictive_plots import predictive_checks
 from bayes_petro.report.tracks.core import MOST_LOGS, core_tracks
 from bayes_petro.report.tracks.held_out import comparison_viewer
 from bayes_petro.report.wording import fit_label, listing
@@ -78,7 +79,10 @@ def comparison_page(comparison: Comparison) -> Page:
             Section("Predictive checks", by_target(_checks)),
             Section("Outlying plugs", [_SUSPECTS, *by_target(_suspects)]),
             Section("The data", data_blocks(comparison)),
-            Section("Record of the run", [*_problems(comparison), *record_blocks(comparison.record)]),
+            Section(
+                "Record of the run",
+                [*_convergence(comparison), *_problems(comparison), *record_blocks(comparison.record)],
+            ),
         ],
         footer="Beside this page are its scores and predictions as CSV files, and its figures.",
     )
@@ -296,10 +300,12 @@ def _kernels(result: TargetComparison) -> list[Block]:
     if (result.loo["max_pareto_k"] > GOOD_K).any():
         blocks.append(Caution(f"A Pareto k above {GOOD_K} makes that kernel's PSIS-LOO estimate unreliable."))
     if len(result.fits) > 1:
-        caption = (
-            "Differences with two standard errors. Blue is the best, grey too close to call, and red worse."
-        )
-        blocks.append(Picture(f"{target}-loo", figures.kernel_differences(result), caption))
+        for (unit, estimate), rows in result.loo.groupby(["left_out", "estimate"], sort=False):
+            caption = (
+                f"Each {unit} left out ({estimate}): each kernel's ELPD less the best one's, with one "
+                "standard error on either side."
+            )
+            blocks.append(Picture(f"{target}-loo-{unit}", figures.kernel_differences(result, rows), caption))
     return blocks
 
 
@@ -315,6 +321,15 @@ def _suspects(result: TargetComparison) -> list[Block]:
 
 def _chosen_place(result: TargetComparison) -> int:
     return [fitted.name for fitted in result.fits].index(result.chosen.name)
+
+
+def _convergence(comparison: Comparison) -> list[Block]:
+    table = tables.convergence_table(comparison)
+    caption = (
+        "Each sampled fit. Accepted is the share of the surrogate's proposals that the exact posterior "
+        "accepted. R-hat and ESS are the worst among the hyperparameters."
+    )
+    return [folded(Table(table, caption, tables.FORMATS), "Convergence")] if len(table) else []
 
 
 def _problems(comparison: Comparison) -> list[Block]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bayes_petro.evaluation.comparison import TargetComparison
+from bayes_petro.evaluation.comparison import Comparison, TargetComparison
 from bayes_petro.report.comparison.findings import model_label, pooled_scores
-from bayes_petro.report.wording import fit_label
+from bayes_petro.report.wording import SAMPLERS, fit_label
 from bayes_petro.targets import PERMEABILITY
 
 FORMATS = {
@@ -22,6 +22,9 @@ FORMATS = {
     "SE": ".1f",
     "Weight": ".2f",
     "Pareto k": ".2f",
+    "Accepted": ".0%",
+    "R-hat": ".3f",
+    "ESS": ".0f",
 } | dict.fromkeys(("Gain", "90% from", "to"), "+z.1%")
 _HEADINGS = {
     "r": "R",
@@ -102,6 +105,28 @@ def kh_table(result: TargetComparison) -> pd.DataFrame:
 def term_table(result: TargetComparison) -> pd.DataFrame:
     headings = {"term": "Term", "crps_gain": "Gain", "low": "90% from", "high": "to"}
     return result.terms[list(headings)].rename(columns=headings).dropna(axis=1, how="all")
+
+
+def convergence_table(comparison: Comparison) -> pd.DataFrame:
+    """How the sampler ran for each kernel in each fold; no rows under MAP."""
+    rows = [
+        {
+            "Target": target,
+            "Model": name,
+            "Held out": fold,
+            "Sampler": SAMPLERS[run.sampler],
+            "Draws": run.chains * run.draws,
+            "Accepted": run.accepted,
+            "R-hat": run.r_hat,
+            "ESS": run.ess,
+            "Divergences": run.divergences,
+        }
+        for target, result in comparison.targets.items()
+        for name in kernel_names(result)
+        for fold, run in zip(result.folds, result.models[name].runs, strict=True)
+        if run
+    ]
+    return pd.DataFrame(rows)
 
 
 def loo_tables(result: TargetComparison) -> dict[str, pd.DataFrame]:

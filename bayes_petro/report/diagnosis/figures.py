@@ -1,121 +1,68 @@
-"""Figures of a fit's chains, priors and residuals. ArviZ gives the statistics, and they are drawn here."""
+"""Figures of a fit's effects, priors and residuals, which need no draws."""
 
+import arviz_plots
 import numpy as np
+import pandas as pd
+import xarray as xr
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.special import ndtri
 
-from bayes_petro.evaluation.diagnosis import SENSITIVE, Review
-from bayes_petro.evaluation.loo import GOOD_K
-from bayes_petro.report.fit_checks import distributions, plug_points
-from bayes_petro.report.page.panels import legend_on_top, logarithmic, padded, panel_grid, spaced
-from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, RED, colour, styled
+from bayes_petro.evaluation.diagnosis import Review
+from bayes_petro.report.fit_checks import plug_points
+from bayes_petro.report.page.arviz_panels import arviz_figure, on_panels
+from bayes_petro.report.page.panels import legend_on_top, logarithmic, panel_grid, spaced
+from bayes_petro.report.page.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, colour, shortened, styled
+from bayes_petro.report.predictive_plots import simulated_and_core
 from bayes_petro.report.tracks.depth_axis import DepthAxis
 from bayes_petro.wells.blocks import inner_unit
 
-MOST_TRACES = 12
-MOST_PAIRS = 8
 MOST_WELLS = 6
-MOST_DRAWS = 500
-_RANK_BINS = 10
 _PALE = "#D9DEE4"
 
 
-@styled
-def traces(review: Review) -> Figure:
-    """A trace and a rank plot for each hyperparameter, or for those with the highest R-hat."""
-    from arviz_stats.base import array_stats
+@arviz_figure
+def forest(review: Review, rows: pd.DataFrame) -> Figure:
+    """ArviZ's forest plot of `rows` of the review's effects. Slopes are for one sd of their log,
+    to share an axis.
+    """
+    figure, (axes,) = panel_grid(1, 1, 0.2 * len(rows) + 0.1, width=8.0, left=3.2, top=0.15)
+    places, steps = np.arange(len(rows)), rows["log_sd"].fillna(1.0).to_numpy()
 
-    theta, table = review.fitted.estimate.theta, review.summary
-    chains, draws, _ = theta.shape
-    shown = np.sort(np.argsort(-table["r_hat"].fillna(np.inf).to_numpy())[:MOST_TRACES])
-    figure, panels = panel_grid(2 * len(shown), 4, 0.8, left=0.6, top=0.6, gap=(0.5, 0.45))
-    drawn, edges = spaced(draws, MOST_DRAWS), np.linspace(0, 1, _RANK_BINS + 1)
-    diverged = np.nonzero(review.fitted.estimate.stats["diverging"])
-    for place, (trace, rank, index) in enumerate(zip(panels[::2], panels[1::2], shown, strict=True)):
-        values = np.exp(theta[..., index])
-        ranks = (array_stats.compute_ranks(values.ravel()).reshape(values.shape) - 0.5) / values.size
-        counts = np.array([np.histogram(each, edges)[0] for each in ranks]) * _RANK_BINS / draws
-        band = 2.576 * np.sqrt((_RANK_BINS - 1) * (1 - 1 / chains) / draws)
-        rank.axhspan(1 - band, 1 + band, color=_PALE, alpha=0.6, linewidth=0)
-        for chain in range(chains):
-            trace.plot(drawn, values[chain, drawn], color=colour(chain), linewidth=0.5, alpha=0.8)
-            rank.plot((edges[1:] + edges[:-1]) / 2, counts[chain], color=colour(chain), linewidth=1)
-        trace.plot(diverged[1], values[diverged], "x", color=INK)
-        row, last = table.iloc[index], place >= len(shown) - 2
-        name = row["parameter"]
-        trace.set_title(name.replace("[", "\n[")[:44] if len(name) > 26 else name, size=8, loc="left")
-        trace.locator_params(axis="y", nbins=3)
-        rank.set_title(
-            f"R-hat {row['r_hat']:.3f}, ESS {row['ess_bulk']:.0f}", size=8, weight="normal", loc="left"
-        )
-        rank.set(xlim=(0, 1), ylim=(0, max(2, counts.max())), yticks=[1], yticklabels=["even"])
-        for axes, label in ((trace, "Draw"), (rank, "Rank among all draws")):
-            if last:
-                axes.set_xlabel(label)
-            else:
-                axes.set_xticks([])
-    keys = [Line2D([], [], color=colour(chain), label=f"chain {chain}") for chain in range(min(chains, 7))]
-    if review.divergences:
-        keys.append(Line2D([], [], marker="x", ls="", color=INK, label="divergence"))
-    legend_on_top(figure, keys)
-    return figure
+    def quantiles(*names: str) -> xr.Dataset:
+        coords = {"row": places, "ci_bound": ["lower", "upper"][: len(names)]}
+        return xr.Dataset({"effect": (list(coords), rows[list(names)].to_numpy() * steps[:, None])}, coords)
 
-
-@styled
-def energy_and_pareto(review: Review) -> Figure:
-    figure, (axes, pareto) = panel_grid(2, 2, 2.1)
-    energy = review.fitted.estimate.stats["energy"]
-    series = {"marginal": (energy - energy.mean()).ravel(), "transition": np.diff(energy).ravel()}
-    edges = np.linspace(*padded(np.concatenate(list(series.values()))), 31)
-    for (label, values), shade in zip(series.items(), (BLUE, ORANGE), strict=True):
-        axes.hist(
-            values, list(edges), density=True, histtype="stepfilled", color=shade, alpha=0.5, label=label
-        )
-    axes.set(title=f"Energy (least BFMI {review.bfmi.min():.2f})", xlabel="Energy, centred", yticks=[])
-    axes.legend(loc="upper right")
-    k = review.by_plug.pareto_k
-    rows = np.union1d(spaced(len(k)), np.argsort(-k)[:100])
-    shown = np.minimum(k[rows], 2.0)  # an infinite k must be seen too
-    pareto.scatter(rows, shown, s=7, linewidths=0, c=np.where(shown > GOOD_K, RED, BLUE))
-    pareto.axhline(GOOD_K, color=RED, linewidth=0.8, linestyle="--")
-    pareto.set(title="Pareto k", xlabel="Plug, by well and depth")
-    return figure
-
-
-@styled
-def pairs(review: Review) -> Figure:
-    """The most correlated pairs of hyperparameters."""
-    first, second = np.triu_indices(len(review.summary), 1)
-    strongest = np.argsort(-np.abs(review.correlation[first, second]))[:MOST_PAIRS]
-    columns = min(4, len(strongest))
-    figure, panels = panel_grid(
-        len(strongest), columns, 1.55, width=0.2 + 2.35 * columns, left=0.95, bottom=0.7, gap=(0.95, 0.95)
+    medians = quantiles("q50").squeeze("ci_bound", drop=True)
+    data, shades = medians.expand_dims(draw=[0]), [colour(kind) for kind in pd.factorize(rows["effect"])[0]]
+    axes.axvline(0, color=INK, linewidth=0.7)
+    arviz_plots.plot_forest(
+        xr.DataTree.from_dict({"posterior": data}),
+        sample_dims=["draw"],
+        labels=[],
+        plot_collection=on_panels(data, axes, aes={"y": ["row"], "color": ["row"]}, y=places, color=shades),
+        stats={"twig": quantiles("q10", "q90"), "trunk": quantiles("q25", "q75"), "point_estimate": medians},
+        visuals={"twig": {"width": 1.2}, "trunk": {"width": 3}, "ticklabels": False, "remove_axis": False},
     )
-    values, names = (
-        review.fitted.draws / np.log(10),
-        review.summary["parameter"].str[:40].str.replace("[", "\n["),
-    )
-    drawn = spaced(len(values), 2 * MOST_DRAWS)
-    diverged = review.fitted.estimate.stats["diverging"].ravel() > 0
-    for axes, x, y in zip(panels, first[strongest], second[strongest], strict=True):
-        axes.plot(values[drawn, x], values[drawn, y], "o", color=BLUE, ms=2, mew=0, alpha=0.45)
-        axes.plot(values[diverged, x], values[diverged, y], "x", color=RED)
-        axes.set(xlabel=names[x], ylabel=names[y])
-        axes.locator_params(nbins=3)
-        axes.set_title(f"r = {review.correlation[x, y]:+.2f}", size=8, weight="normal")
+    labels = [
+        f"{row.effect}[{shortened(row.of, 28)}]"
+        + (f" \N{MULTIPLICATION SIGN} {step:.3g}" if row.effect == "slope" else "")
+        for row, step in zip(rows.itertuples(), steps, strict=True)
+    ]
+    design = review.fitted.design
+    axes.set(yticks=places, yticklabels=labels, ylim=(len(rows) - 0.4, -0.6))
+    axes.set_xlabel(f"Change in {design.plugs.target.title.lower()} ({design.scale.name})")
     return figure
 
 
 @styled
 def prior_and_posterior(review: Review) -> Figure:
-    """80% intervals before and after the core; under NUTS, with the power-scaling sensitivities."""
+    """80% intervals before and after the core. ArviZ's plot of this has a panel for each, which is
+    too many.
+    """
     table, sampled = review.summary, review.fitted.method == "nuts"
-    places = np.arange(len(table))
-    figure, panels = panel_grid(
-        1 + sampled, 1 + sampled, 0.19 * len(table) + 0.2, left=2.7, top=0.6, gap=(0.4, 0)
-    )
-    axes, reach = panels[0], table["prior_factor"] ** ndtri(0.9)
+    places, reach = np.arange(len(table)), table["prior_factor"] ** ndtri(0.9)
+    figure, (axes,) = panel_grid(1, 1, 0.19 * len(table) + 0.2, left=2.7, top=0.4)
     logarithmic(axes, "x", 8)
     axes.hlines(
         places, table["prior_median"] / reach, table["prior_median"] * reach, color=_PALE, lw=9, label="prior"
@@ -124,26 +71,15 @@ def prior_and_posterior(review: Review) -> Figure:
     axes.hlines(places, table["q10"], table["q90"], color=BLUE, lw=2, label=label)
     axes.plot(table["q50"], places, "o", color=BLUE)
     axes.set(xlabel="Value, with 80% intervals", yticks=places, yticklabels=table["parameter"].str[:40])
-    if sampled:
-        for part, offset, shade in (("prior", -0.17, GREY), ("likelihood", 0.17, BLUE)):
-            panels[1].barh(
-                places + offset, table[f"{part}_sensitivity"], 0.32, color=shade, label=f"to the {part}"
-            )
-        panels[1].axvline(SENSITIVE, color=RED, linewidth=0.8, linestyle="--")
-        panels[1].set(xlabel="Power-scaling sensitivity", yticks=[])
-    for axes in panels:
-        axes.set_ylim(len(table) - 0.4, -0.6)
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    axes.set_ylim(len(table) - 0.4, -0.6)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     return figure
 
 
-@styled
+@arviz_figure
 def prior_predictive(review: Review) -> Figure:
-    design = review.fitted.design
     figure, (axes,) = panel_grid(1, 1, 2.1, width=6.4, top=0.15)
-    observed = design.scale.forward(design.plugs.value)
-    distributions(axes, observed, review.prior_predictive, "drawn from the prior", share=0.6)
-    axes.set_xlabel(f"{design.plugs.target.title} ({design.scale.name})")
+    simulated_and_core(axes, review.fitted, review.prior_predictive, margin=0.6)
     return figure
 
 

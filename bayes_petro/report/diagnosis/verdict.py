@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from bayes_petro.evaluation.diagnosis import CONFLICT, DATA_LED, SHARED, WEAK, Review
-from bayes_petro.evaluation.loo import GOOD_K
+from bayes_petro.evaluation.loo import GOOD_K, PIT_LEVEL
 from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.wording import (
     METHODS,
+    SAMPLERS,
     calibration,
     counted,
     describe_model,
@@ -27,7 +28,16 @@ from bayes_petro.wells.study import USED
 SUMMARY_FORMATS = {"R-hat": ".3f", "Bulk ESS": ".0f", "Tail ESS": ".0f"} | dict.fromkeys(
     ("Prior", "Q10", "Q50", "Q90"), "#.3g"
 )
+EFFECT_FORMATS = dict.fromkeys(("Q10", "Q50", "Q90"), "+#.3g")
+_EFFECTS = {
+    "slope": "Slope",
+    "context_slope": "Context slope",
+    "zone_effect": "Zone",
+    "label_effect": "Label",
+    "well_offset": "Well",
+}
 _MOST_ROWS, _WORST_MIXED = 10, 3
+_MOST_OF_A_KIND = 12
 
 
 def model_overview(model: FieldModel) -> list[str]:
@@ -89,6 +99,19 @@ def short_summary(review: Review) -> pd.DataFrame:
     return summary_table(review)[shown].drop(columns=["Bulk ESS", "Tail ESS"], errors="ignore")
 
 
+def main_effects(review: Review) -> pd.DataFrame:
+    """The review's effects without the slopes on the context, and of each kind only the largest few."""
+    table = review.effects.query("effect != 'context_slope'")
+    size = table["q50"].abs() * table["log_sd"].fillna(1.0)
+    return table[size.groupby(table["effect"]).rank(method="first", ascending=False) <= _MOST_OF_A_KIND]
+
+
+def effect_table(rows: pd.DataFrame) -> pd.DataFrame:
+    names = {"Effect": rows["effect"].map(_EFFECTS), "Of": rows["of"]}
+    quantiles = {name: rows[name.lower()] for name in EFFECT_FORMATS}
+    return pd.DataFrame(names | quantiles | {"Unit": rows["unit"]})
+
+
 def verdict(reviews: Sequence[Review]) -> list[str]:
     """One sentence on the whole model, then the evidence for each fit that predicts."""
     used = [review for review in reviews if review.predicts]
@@ -122,17 +145,27 @@ def review_cautions(model: FieldModel, reviews: Sequence[Review]) -> list[str]:
 
 
 def _convergence(review: Review) -> str:
-    sampled = review.fitted.method == "nuts"
-    if review.problems:
-        remedy = "a higher --max-draws, or fewer inputs" if sampled else "more --starts or fewer inputs"
-        return f"{listing(review.problems)}. Fit again with {remedy}."
-    if not sampled:
+    if not (run := review.run):
+        if review.problems:
+            return f"{listing(review.problems)}. Fit again with more --starts or fewer inputs."
         return "the search for the mode converged. MAP keeps that one point, so there are no chains to check."
-    chains, draws, _ = review.fitted.estimate.theta.shape
-    ess = review.summary[["ess_bulk", "ess_tail"]].min(axis=None)
+    ran = f"The draws are from {SAMPLERS[run.sampler]}"
+    ran += (
+        "."
+        if np.isnan(run.accepted)
+        else f", and the exact posterior accepted {run.accepted:.0%} of its proposals."
+    )
+    if review.problems:
+        remedy = (
+            "Sample again with more draws and chains"
+            if run.sampler == "given"
+            else "Fit again with a higher --max-draws, or fewer inputs"
+        )
+        return f"{listing(review.problems)}. {remedy}. {ran}"
+    divergences = "Divergences were not recorded" if np.isnan(run.divergences) else "None diverged"
     return (
-        f"{chains} chains of {draws:,} draws agree, with R-hat at most {review.summary['r_hat'].max():.3f} "
-        f"(limit {MAX_RHAT}), ESS at least {ess:.0f} (needs {MIN_ESS}) and no divergence."
+        f"{run.chains} chains of {run.draws:,} draws agree, with R-hat at most {run.r_hat:.3f} "
+        f"(limit {MAX_RHAT}) and ESS at least {run.ess:.0f} (needs {MIN_ESS}). {divergences}. {ran}"
     )
 
 
@@ -162,6 +195,13 @@ def _left_out(review: Review) -> str:
         f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)} "
         f"({_calibration(review, by_group=True)})."
     )
+    if failed := _failed_pit_tests(review):
+        text += (
+            f" ArviZ's test rejects the {listing(failed)} of plugs left out alone (p below {PIT_LEVEL}), so "
+            "the predictions do not have quite the core's distribution."
+        )
+    else:
+        text += " The LOO-PIT passes ArviZ's test."
     if fitted.method == "nuts":
         high = _high_k(review)
         text += (
@@ -175,10 +215,15 @@ def _left_out(review: Review) -> str:
 def _doubts(review: Review) -> list[str]:
     doubts = {
         "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
+        "the LOO-PIT": _failed_pit_tests(review),
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
     }
     return [doubt for doubt, raised in doubts.items() if raised]
+
+
+def _failed_pit_tests(review: Review) -> list[str]:
+    return [name for name, p in review.by_plug.uniformity.items() if not p >= PIT_LEVEL]
 
 
 def _high_k(review: Review) -> int:
