@@ -103,6 +103,8 @@ def simulated_and_core(axes: Axes, fitted: FittedGP, simulated: np.ndarray, marg
     arviz_plots.plot_ppc_dist(
         xr.DataTree.from_dict(groups),
         kind="kde",
+        # One rule for the bandwidth, whose default adapts so much that like samples look unlike.
+        stats={"predictive_dist": {"bw": "silverman"}, "observed_dist": {"bw": "silverman"}},
         num_samples=len(simulated),
         plot_collection=on_panels(draws.stack(sample=DRAWS), axes, aes={"overlay_ppc": ["sample"]}),
         visuals={

@@ -195,13 +195,15 @@ def _left_out(review: Review) -> str:
         f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)} "
         f"({_calibration(review, by_group=True)})."
     )
-    if failed := _failed_pit_tests(review):
+    if _pit_fails(review):
+        pit = np.sort(review.by_plug.pit)
+        gap = np.abs(pit - np.linspace(0, 1, len(pit))).max()
         text += (
-            f" ArviZ's test rejects the {listing(failed)} of plugs left out alone (p below {PIT_LEVEL}), so "
-            "the predictions do not have quite the core's distribution."
+            f" The LOO-PIT fails ArviZ's test of calibration (p below {PIT_LEVEL}): the share of plugs "
+            f"below a predicted quantile is off by up to {100 * gap:.0f} percentage points."
         )
     else:
-        text += " The LOO-PIT passes ArviZ's test."
+        text += " The LOO-PIT passes ArviZ's test of calibration."
     if fitted.method == "nuts":
         high = _high_k(review)
         text += (
@@ -215,15 +217,15 @@ def _left_out(review: Review) -> str:
 def _doubts(review: Review) -> list[str]:
     doubts = {
         "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
-        "the LOO-PIT": _failed_pit_tests(review),
+        "the LOO-PIT": _pit_fails(review),
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
     }
     return [doubt for doubt, raised in doubts.items() if raised]
 
 
-def _failed_pit_tests(review: Review) -> list[str]:
-    return [name for name, p in review.by_plug.uniformity.items() if not p >= PIT_LEVEL]
+def _pit_fails(review: Review) -> bool:
+    return not all(p >= PIT_LEVEL for p in review.by_plug.uniformity.values())
 
 
 def _high_k(review: Review) -> int:
