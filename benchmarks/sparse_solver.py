@@ -1,8 +1,8 @@
 """The sparse solver at field scale.
 
 python benchmarks/sparse_solver.py peers [PYTHON]   # PYTHON has gpytorch; by default this one
-python benchmarks/sparse_solver.py growth
-python benchmarks/sparse_solver.py exact            # against the exact solver on COSTA
+python benchmarks/sparse_solver.py growth [ROWS ...]
+python benchmarks/sparse_solver.py exact [GROUPS]   # against the exact solver on COSTA
 """
 
 import json
@@ -67,16 +67,22 @@ def peers(python=sys.executable):
     table = pd.DataFrame(rows)
     for column in ("seconds", "RMSE", "peak MB"):
         wide = table.pivot(index="fit", columns="well", values=column)[list(LEFT_OUT)]
-        show(wide.assign(mean=wide.mean(axis=1, skipna=False)).reset_index(), column)
+        wide["mean"] = wide.mean(axis=1, skipna=False)
+        show(
+            wide.assign(**{"over gpytorch": wide["mean"] / wide.loc["gpytorch", "mean"]}).reset_index(),
+            column,
+        )
 
 
-def growth():
-    rows = [{"rows": n} | timed_fit(SPEC, synthetic_plugs(n, wells=n // 1000))[1] for n in (30_000, 300_000)]
+def growth(*sizes):
+    sizes = map(int, sizes or (3_000, 30_000, 300_000))
+    rows = [{"rows": n} | timed_fit(SPEC, synthetic_plugs(n, wells=max(n // 1000, 1)))[1] for n in sizes]
     show(pd.DataFrame(rows), "MAP on synthetic rows")
 
 
-def exact():
+def exact(groups="each"):
     settings = {"inputs": "GR,RT,RHOB,NPHI", "kernels": "exp", "baselines": False}
+    settings["groups"] = int(groups) if groups.isdecimal() else groups
     paths = sorted((SHARED / "costa").glob("*.las"))
     scores = {
         solver: bayes_petro.compare(paths, solver=solver, **settings).scores for solver in ("sparse", "exact")

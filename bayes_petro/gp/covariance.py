@@ -102,7 +102,7 @@ class Normal(NamedTuple):
 
 
 class Marginal(NamedTuple):
-    """The log marginal density without its gradient. `weights` and `precision` are as in an Evaluation.
+    """The log marginal density without its gradient. Its arrays are as in an Evaluation.
 
     `solve` multiplies columns (n, k) by the inverse covariance, until the solver is next used.
     """
@@ -111,6 +111,7 @@ class Marginal(NamedTuple):
     weights: np.ndarray
     precision: np.ndarray
     solve: Callable[[np.ndarray], np.ndarray]
+    omitted: np.ndarray | float = 0.0
 
 
 class Evaluation(NamedTuple):
@@ -121,6 +122,8 @@ class Evaluation(NamedTuple):
         chain_sd_gradient: (n, c) with respect to the logarithm of the rows' `chain_sd`.
         weights: (n,) inverse covariance times y, which is minus the gradient with respect to y.
         precision: (n,) diagonal of the inverse covariance.
+        omitted: (n,) variance of each row that a variational solver leaves out of that covariance.
+        by_penalty: (n,) what its penalty for doing so adds to the `noise_gradient`.
     """
 
     value: float
@@ -128,11 +131,13 @@ class Evaluation(NamedTuple):
     chain_sd_gradient: np.ndarray
     weights: np.ndarray
     precision: np.ndarray
+    omitted: np.ndarray | float = 0.0
+    by_penalty: np.ndarray | float = 0.0
 
     @property
     def noise_gradient(self) -> np.ndarray:
         """(n,) gradient with respect to each row's noise variance."""
-        return 0.5 * (self.weights**2 - self.precision)
+        return 0.5 * (self.weights**2 - self.precision) + self.by_penalty
 
 
 def log_normal(y: np.ndarray, weights: np.ndarray, log_determinant: float) -> float:
@@ -140,6 +145,6 @@ def log_normal(y: np.ndarray, weights: np.ndarray, log_determinant: float) -> fl
     return float(-0.5 * (y @ weights + log_determinant + len(y) * np.log(2 * np.pi)))
 
 
-def leave_one_out(y: np.ndarray, weights: np.ndarray, precision: np.ndarray) -> Normal:
+def leave_one_out(y: np.ndarray, found: Evaluation | Marginal) -> Normal:
     """Each y given all the others, its noise included."""
-    return Normal(y - weights / precision, 1 / precision)
+    return Normal(y - found.weights / found.precision, 1 / found.precision + found.omitted)

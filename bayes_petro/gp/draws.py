@@ -42,6 +42,7 @@ def anchoring(posterior: Posterior, rows: Rows) -> Anchoring:
     more = [point for point in solver.anchors(scales, known[:0], rows.x) if point.tobytes() not in taken]
     points = np.vstack([common, *more])
     missed = _missed(posterior.kernel, scales, points, np.vstack([known, rows.x]))
+    missed[: len(known)] = solver.as_noise(missed[: len(known)])
     return Anchoring(points, len(common), missed)
 
 

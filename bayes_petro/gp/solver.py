@@ -45,6 +45,10 @@ class Solver(ABC):
     def anchors(self, scales: Scales, known: np.ndarray, new: np.ndarray) -> np.ndarray:
         """(a, d) inputs that carry the kernel's correlation in joint draws at `known` and `new` inputs."""
 
+    def as_noise(self, missed: np.ndarray) -> np.ndarray:
+        """Of the (n,) variance that the anchors miss at the training rows, what the posterior allows for."""
+        return missed
+
 
 class Posterior(ABC):
     """A GP given its data, at one set of scales."""

@@ -1,9 +1,12 @@
 """The scalable solver: inducing points for the kernel, and every other term exact.
 
 The covariance is U U' + B. U (n, M) holds the kernel's features on the inducing points, then the trend's.
-B has a block for each group: the group's own trend plus T, which is the chains plus a diagonal. The diagonal
-holds the noise and the kernel variance that the inducing points miss (FITC), so each row keeps its exact
-prior variance. Time grows as n M^2, and memory as 16 n M bytes.
+B has a block for each group: the group's own trend plus T, which is the chains plus the noise. Time grows as
+n M^2, and memory as 16 n M bytes.
+
+The inducing points miss some of the kernel's variance at each row. FITC adds that to the row's noise.
+The variational bound (Titsias, 2009) leaves it out of the covariance, and takes sum(missed / noise) / 2 off
+the log density. Under both, a prediction has the missed variance of its own row.
 """
 
 from collections.abc import Iterator
@@ -26,14 +29,17 @@ class _Features:
         self.kernel, self.scales, self.inducing = kernel, scales, inducing
         self.whiten = block_diag(anchor_whitener(kernel, scales, inducing), np.diag(scales.trend_sd))
 
-    def __call__(self, rows: Rows, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """U (n, M), and the (n,) kernel variance that it misses."""
-        m = len(self.inducing)
+    def unwhitened(self, rows: Rows, out: np.ndarray | None = None) -> np.ndarray:
+        """(n, M) the kernel at the inducing points, then the trend's basis. U is this times `whiten`'."""
         out = np.empty((len(rows), len(self.whiten))) if out is None else out
         kernel_matrix(self.kernel, self.scales, rows.x, self.inducing, out=out)
-        out[:, m:] = rows.basis
-        times_lower(out, self.whiten, transposed=True)
-        return out, np.maximum(self.scales.amplitude**2 - row_squares(out[:, :m]), 0.0)
+        out[:, len(self.inducing) :] = rows.basis
+        return out
+
+    def __call__(self, rows: Rows, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """U (n, M), and the (n,) kernel variance that it misses."""
+        u = times_lower(self.unwhitened(rows, out), self.whiten, transposed=True)
+        return u, np.maximum(self.scales.amplitude**2 - row_squares(u[:, : len(self.inducing)]), 0.0)
 
 
 class _Blocks:
@@ -62,13 +68,18 @@ class _Blocks:
 
 
 class _Factors(NamedTuple):
-    """The inverse covariance is B^-1 - C C'. `root` (M, M) whitens I + U' B^-1 U."""
+    """The inverse covariance is B^-1 - C C'. `root` (M, M) whitens I + U' B^-1 U.
+
+    `omitted` (n,) is the variance that this covariance lacks, and `penalty` what the density loses for that.
+    """
 
     features: _Features
     u: np.ndarray
     blocks: _Blocks
     root: np.ndarray
     c: np.ndarray
+    omitted: np.ndarray
+    penalty: float
 
     def solve(self, columns: np.ndarray) -> np.ndarray:
         return self.blocks.solve(np.ascontiguousarray(columns)) - self.c @ (self.c.T @ columns)
@@ -77,31 +88,38 @@ class _Factors(NamedTuple):
         blocks, weights = self.blocks, self.solve(y[:, None])[:, 0]
         precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(self.c)
         log_determinant = blocks.log_determinant - 2 * np.log(self.root.diagonal()).sum()
-        return Marginal(log_normal(y, weights, log_determinant), weights, precision, self.solve)
+        value = log_normal(y, weights, log_determinant) - self.penalty
+        return Marginal(value, weights, precision, self.solve, self.omitted)
 
 
 class SparseSolver(Solver):
     """`inducing` is (m, d). With the rows' own inputs as inducing points it equals the exact solver."""
 
-    def __init__(self, kernel: str, inducing: np.ndarray) -> None:
+    def __init__(self, kernel: str, inducing: np.ndarray, *, variational: bool = False) -> None:
         super().__init__(kernel)
-        self.inducing = inducing
+        self.inducing, self.variational = inducing, variational
+
+    def as_noise(self, missed: np.ndarray) -> np.ndarray:
+        return np.zeros_like(missed) if self.variational else missed
 
     def _factors(self, scales: Scales, rows: Rows) -> _Factors:
         features = _Features(self.kernel, scales, self.inducing)
         work = self.work_space(2, len(rows), len(features.whiten))
         u, missed = features(rows, work[0])
-        blocks = _Blocks(rows, scales, rows.noise + missed)
+        blocks = _Blocks(rows, scales, rows.noise + self.as_noise(missed))
         c = blocks.solve(u, work[1])
         root = whitener(np.eye(u.shape[1]) + u.T @ c)
-        return _Factors(features, u, blocks, root, times_lower(c, root, transposed=True))
+        times_lower(c, root, transposed=True)
+        omitted = missed - self.as_noise(missed)
+        return _Factors(features, u, blocks, root, c, omitted, 0.5 * float(np.sum(omitted / rows.noise)))
 
     def marginal(self, scales: Scales, rows: Rows, y: np.ndarray) -> Marginal:
         return self._factors(scales, rows).marginal(y)
 
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         factors, m = self._factors(scales, rows), len(self.inducing)
-        (features, u, blocks, root, c), (value, weights, precision, _) = factors, factors.marginal(y)
+        features, u, blocks, root, c, omitted, _ = factors
+        value, weights, precision, *_ = factors.marginal(y)
 
         by_sd, by_length = (-part for part in blocks.chains.determinant_gradient)
         for columns in (np.column_stack([weights, blocks.e]), c):
@@ -112,8 +130,10 @@ class SparseSolver(Solver):
             own = blocks.own[span]
             by_group += (weights[span] @ own) ** 2 + row_squares(own.T @ c[span])
 
+        # Twice the gradient with respect to the missed variance.
+        by_diagonal = -1 / rows.noise if self.variational else weights**2 - precision
         # C becomes minus the gradient with respect to U, and then with respect to k(rows, inducing).
-        coefficients, by_diagonal = weights @ u, weights**2 - precision
+        coefficients = weights @ u
         times_lower(c, root)
         add_product(c, weights[:, None], coefficients[:, None], -1.0)
         for chunk in chunks(len(c), 8 * m):
@@ -132,7 +152,9 @@ class SparseSolver(Solver):
             group_sd=by_group,
             chain_length=0.5 * by_length,
         )
-        return Evaluation(value, gradient, 0.5 * by_sd, weights, precision)
+        return Evaluation(
+            value, gradient, 0.5 * by_sd, weights, precision, omitted, 0.5 * omitted / rows.noise**2
+        )
 
     def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
         return _SparsePosterior(self, scales, rows, y)
@@ -161,7 +183,7 @@ class _SparsePosterior(Posterior):
         super().__init__(solver, scales, rows, y)
         self._features = _Features(self.kernel, scales, solver.inducing)
         self._u, missed = self._features(self.rows)
-        self._diagonal = rows.noise + missed
+        self._diagonal = rows.noise + solver.as_noise(missed)
         self._solved = _Blocks(self.rows, scales, self._diagonal).solve(self._u)
         self._information = np.eye(self._u.shape[1]) + self._u.T @ self._solved
 
@@ -185,25 +207,22 @@ class _SparsePosterior(Posterior):
         evidence[: len(others)] += projected - self._solved[span].T @ targets[span]
         return _Local(rows.position, rows.chain_sd, precision, columns, root, root.T @ (root @ evidence))
 
-    def _given(self, local: _Local, rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Means (m, k) at rows of one group, the features that carry their variance, and the rest of it."""
-        u, rest = self._features(rows)
-        features = np.hstack([u, self.scales.own_basis(rows)])
+    def _along(self, local: _Local, rows: Rows, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """At rows of one group, the chains' means (m, k) given `columns` (kept, k), and their
+        variance (m,).
+        """
         if not local.position.size:
-            return features @ local.coefficients, features, rest + row_squares(rows.chain_sd)
+            return np.zeros((len(rows), columns.shape[1])), row_squares(rows.chain_sd)
         # The new rows join the chain as rows that are not observed.
         position = np.concatenate([rows.position, local.position])
         order, sd = np.lexsort(position.T[::-1]), np.concatenate([rows.chain_sd, local.chain_sd])
         precision = np.concatenate([np.zeros(len(rows)), local.precision])
         chains = self._chains(position[order], sd[order], precision[order])
-        means = chains.smooth(local.columns[np.maximum(order - len(rows), 0)])
         new = np.argsort(order)[: len(rows)]
-        size = features.shape[1]
-        features -= means[new, :size]
-        return features @ local.coefficients + means[new, size:], features, rest + chains.variance[new]
+        return chains.smooth(columns[np.maximum(order - len(rows), 0)])[new], chains.variance[new]
 
-    def _by_group(self, rows: Rows, targets: np.ndarray) -> Iterator[tuple[np.ndarray, _Local]]:
-        """Indices of chunks of rows that share a posterior, with that posterior."""
+    def _by_group(self, rows: Rows, targets: np.ndarray) -> Iterator[tuple[list[np.ndarray], _Local]]:
+        """Indices of rows that share a posterior, in chunks, with that posterior."""
         projected = self._solved.T @ targets
         trained = np.where(np.isin(rows.group, list(self.rows.spans)), rows.group, -1)
         for group in np.unique(trained):
@@ -212,22 +231,36 @@ class _SparsePosterior(Posterior):
             members = np.flatnonzero(trained == group)
             # Each chunk runs the chain over the group's training rows, so it is no shorter than they are.
             width = local.columns.shape[1] // (1 + len(local.position) // 2048)
-            yield from ((members[chunk], local) for chunk in chunks(len(members), width))
+            yield [members[chunk] for chunk in chunks(len(members), width)], local
 
     def _normal(self, local: _Local, rows: Rows) -> Normal:
-        means, features, rest = self._given(local, rows)
-        return Normal(means[:, 0], rest + row_squares(times_lower(features, local.root, transposed=True)))
+        u, missed = self._features(rows)
+        features = np.hstack([u, self.scales.own_basis(rows)])
+        means, variance = self._along(local, rows, local.columns)
+        features -= means[:, :-1]
+        mean = features @ local.coefficients[:, 0] + means[:, -1]
+        return Normal(
+            mean, missed + variance + row_squares(times_lower(features, local.root, transposed=True))
+        )
 
     def predict(self, rows: Rows) -> Normal:
         mean, variance = np.empty(len(rows)), np.empty(len(rows))
-        for index, local in self._by_group(rows, self.y[:, None]):
-            mean[index], variance[index] = self._normal(local, rows.take(index))
+        for indices, local in self._by_group(rows, self.y[:, None]):
+            for index in indices:
+                mean[index], variance[index] = self._normal(local, rows.take(index))
         return Normal(mean, variance)
 
     def regress(self, rows: Rows, targets: np.ndarray) -> np.ndarray:
-        means = np.empty((len(rows), targets.shape[1]))
-        for index, local in self._by_group(rows, targets):
-            means[index] = self._given(local, rows.take(index))[0]
+        """Means need no variance, so only the k residuals run along the chains, and not every feature."""
+        means, whiten = np.empty((len(rows), targets.shape[1])), self._features.whiten
+        for indices, local in self._by_group(rows, targets):
+            size = len(local.coefficients)
+            residuals = local.columns[:, size:] - local.columns[:, :size] @ local.coefficients
+            shared, own = whiten.T @ local.coefficients[: len(whiten)], local.coefficients[len(whiten) :]
+            for index in indices:
+                part = rows.take(index)
+                trends = self._features.unwhitened(part) @ shared + self.scales.own_basis(part) @ own
+                means[index] = trends + self._along(local, part, residuals)[0]
         return means
 
     def leave_out(self, labels: np.ndarray) -> Normal:

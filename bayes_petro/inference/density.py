@@ -69,7 +69,7 @@ class Density:
         except np.linalg.LinAlgError:
             return None
         value = float(found.value + log_slope @ self.measured)
-        cavity = self.sites.cavity(leave_one_out(values, found.weights, found.precision))
+        cavity = self.sites.cavity(leave_one_out(values, found))
         return (
             (found, setting, Likelihood(value, np.empty(0), cavity, latent)) if np.isfinite(value) else None
         )

@@ -18,6 +18,7 @@ from bayes_petro.model.likelihood import IGNORED, USUAL_STREAK_RATE, Sites, Stre
 UNSETTLED = "the search for the mode did not settle"
 _PILOT = 400
 _STRETCH = 25  # neighbouring plugs stay together in a pilot, to show the correlation along depth
+_NEIGHBOURS = 3
 _GROWTH = {"exact": 3, "sparse": 8}  # from one pilot to the next; an exact gradient costs n^3
 _SITE_ROUNDS = 8
 _OUTLIER_ROUNDS = 2  # without an end, each round's smaller noise would make outliers of more plugs
@@ -65,9 +66,10 @@ class _Stage:
         self.size, self.censored = len(index), design.plugs.censored[index]
         self.in_streak = np.zeros(len(index))
         self.streaks = Streaks(USUAL_STREAK_RATE * design.spec.robust, design.spec.streak_sd**2)
-        is_small_pilot = len(index) == _PILOT < len(design.y)
+        # The exact mode can lie where the variational bound is so low that no search finds its way back.
+        is_exact_pilot = len(index) == _PILOT < len(design.y) and not design.is_variational
         sites = Sites(np.zeros(len(index)), np.zeros(len(index)))
-        self.density = design_density(design, inducing[:0] if is_small_pilot else inducing, sites, index)
+        self.density = design_density(design, inducing[:0] if is_exact_pilot else inducing, sites, index)
 
     def update_sites(self, theta: np.ndarray, streaks: bool) -> bool:
         """A few steps of expectation propagation at theta. False if the sites were right already."""
@@ -118,6 +120,17 @@ def _pilots(count: int, growth: int) -> list[np.ndarray]:
     return pilots
 
 
+def _with_every_rock(pilot: np.ndarray, x: np.ndarray, inducing: np.ndarray) -> np.ndarray:
+    """With a few plugs around the one among x (n, d) that is nearest each inducing point.
+
+    The rarest rocks weigh most in the variational bound, and even stretches seldom hold them.
+    """
+    from scipy.cluster.vq import vq
+
+    around = vq(inducing, x, check_finite=False)[0][:, None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    return np.union1d(pilot, np.clip(around, 0, len(x) - 1))
+
+
 def starting_points(hyper: Hyperparameters, count: int, rng: np.random.Generator) -> np.ndarray:
     """(count, size) the prior's median, then draws around it."""
     shocks = rng.standard_normal((count, hyper.size)) * (np.arange(count) > 0)[:, None]
@@ -136,7 +149,10 @@ def find_mode(
 ) -> tuple[np.ndarray, Density, float, str]:
     """The mode (size,), the density with its final sites, the rate of streaks, and any problem."""
     hyper, count = design.hyper, len(design.y)
-    indices = [*_pilots(count, _GROWTH[design.solver_name]), np.arange(count)]
+    pilots = _pilots(count, _GROWTH[design.solver_name])
+    if pilots and design.is_variational:
+        pilots[-1] = _with_every_rock(pilots[-1], design.rows.x, inducing)
+    indices = [*pilots, np.arange(count)]
     stage = _Stage(design, inducing, indices[0])
 
     information = np.full(hyper.size, 0.02 * design.power * len(indices[0]))

@@ -93,6 +93,16 @@ class Design:
         }
         return [name for name in OPTIONAL_TERMS if name in names]
 
+    @property
+    def is_variational(self) -> bool:
+        """Whether the solver is sparse, and maximises the variational bound in place of FITC's likelihood.
+
+        With few plugs for each inducing point, FITC is nearer the exact fit, as the bound shrinks a kernel
+        that the points cannot hold. With many, FITC bends the kernel to serve as a model of the noise.
+        """
+        most = self.spec.fitc_up_to
+        return self.solver_name == "sparse" and most is not None and len(self.y) > most * self.spec.inducing
+
     def choose_inducing(self) -> np.ndarray:
         """(m, d) inducing points; none for the exact solver."""
         if self.solver_name == "exact":
@@ -101,4 +111,6 @@ class Design:
         return spread_points(self.rows.x, self.spec.inducing, lengths)
 
     def solver(self, inducing: np.ndarray) -> Solver:
-        return SparseSolver(self.spec.kernel, inducing) if len(inducing) else ExactSolver(self.spec.kernel)
+        if not len(inducing):
+            return ExactSolver(self.spec.kernel)
+        return SparseSolver(self.spec.kernel, inducing, variational=self.is_variational)

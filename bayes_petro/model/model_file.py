@@ -37,6 +37,8 @@ _ESTIMATE_DIMS = {
     "plug_variance": (*DRAWS, "plug"),
 } | dict.fromkeys(("site_shift", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
 _ESTIMATE_SCALARS = ("streak_rate", "seconds", "problem", "sampler")
+# What a file that lacks one of these constants was fitted with.
+_EARLIER_CONSTANTS: dict[str, Any] = {"rock_noise_range": None, "fitc_up_to": None}
 _PLUG_COLUMNS = ("depth", "logs", "value", "censored")
 _FIRST_VERSION = "version1"  # the group that keeps the file which a model was refitted from
 _FIRST_ESTIMATE = (
@@ -167,7 +169,9 @@ def _read_fit(file: h5netcdf.File, entry: dict[str, Any], settings: dict[str, An
     # A file that does not name its sampler dates from when there was only one.
     scalars = {"sampler": "exact" if arrays["theta"].shape[1] > 1 else ""} | entry["scalars"]
     estimate = Estimate(**arrays, **scalars, stats=read("sample_stats", entry["stats"]))
-    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, _scaling(entry["scaling"])), estimate)
+    return FittedGP(
+        Design(ModelSpec(**_EARLIER_CONSTANTS | entry["spec"]), plugs, _scaling(entry["scaling"])), estimate
+    )
 
 
 def _scaling(stored: dict[str, Any]) -> Scaling:

@@ -61,6 +61,8 @@ class ModelSpec:
         linear_range: the standard deviations beyond which a log counts only logarithmically.
         far_variance: in units of the squared scatter, what is added for logs whose squared distance from the
             plugs' is twice the usual.
+        rock_noise_range: how far the logarithm of the rock's factor on the noise can go; None for no limit.
+        fitc_up_to: the plugs for each inducing point beyond which the sparse solver is variational, if ever.
         streak_sd: in standard deviations of the target.
         bed_thickness, bed_share: a thin bed's thickness in m, and its share of a plug's noise variance.
     """
@@ -93,6 +95,8 @@ class ModelSpec:
     ceiling_range: float = 1.5
     linear_range: float = 3.0
     far_variance: float = 0.5
+    rock_noise_range: float | None = 1.0
+    fitc_up_to: int | None = 32
     streak_sd: float = 2.0
     bed_thickness: float = 0.32
     bed_share: float = 0.9

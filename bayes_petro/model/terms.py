@@ -402,8 +402,15 @@ class Scatter(Term):
             else features.x[:, :0]
         )
 
+    def _log_factor(self, value: Values, rock: np.ndarray, xp: ModuleType) -> np.ndarray:
+        """(n,) bounded, or else many plugs let the factors grow until whole kinds of rock have no say."""
+        if not self._varies:
+            return xp.zeros(rock.shape[0])
+        linear, most = rock @ xp.log(value["scatter_factor"]), self.spec.rock_noise_range
+        return linear if most is None else most * xp.tanh(linear / most)
+
     def scales(self, value: Values, rock: np.ndarray, xp: ModuleType) -> Values:
-        factor = xp.exp(rock @ xp.log(value["scatter_factor"])) if self._varies else xp.ones(rock.shape[0])
+        factor = xp.exp(self._log_factor(value, rock, xp))
         noise = {"noise": (value["noise_sd"] * factor) ** 2}
         if not self.chains:
             return noise
@@ -415,7 +422,8 @@ class Scatter(Term):
     def gradient(self, value: Values, rock: np.ndarray, by: Values) -> Values:
         by_noise, by_short = 2 * by["noise"], by["chain_sd"].sum(axis=1)
         found = {"noise_sd": by_noise, "short_sd": by_short, "short_length": by["chain_length"]}
-        return found | {"scatter_factor": (by_noise + by_short) @ rock}
+        slope = 1 - (self._log_factor(value, rock, np) / (self.spec.rock_noise_range or np.inf)) ** 2
+        return found | {"scatter_factor": ((by_noise + by_short) * slope) @ rock}
 
 
 class Ceiling(Term):

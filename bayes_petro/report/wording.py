@@ -76,7 +76,8 @@ def describe_solver(fitted: FittedGP) -> str:
     if fitted.design.spec.solver == "pymc":
         return "stock PyMC"
     points = len(fitted.estimate.inducing)
-    return f"sparse ({points} inducing points)" if points else "exact"
+    objective = "variational" if fitted.design.is_variational else "FITC"
+    return f"sparse ({points} inducing points, {objective})" if points else "exact"
 
 
 def fit_cautions(fitted: FittedGP) -> list[str]:

@@ -75,7 +75,8 @@ def conditional(kernel, rows, y, new):
 def make_solver(name, kernel, rows):
     if name == "exact":
         return ExactSolver(kernel)
-    return SparseSolver(kernel, spread_points(rows.x, 8 if name == "few" else len(rows), np.ones(3)))
+    inducing = spread_points(rows.x, len(rows) if name == "sparse" else 8, np.ones(3))
+    return SparseSolver(kernel, inducing, variational=name == "variational")
 
 
 every_kernel = pytest.mark.parametrize("kernel", ORACLES)
@@ -110,7 +111,7 @@ def test_density_equals_the_dense_normal(problem, name, kernel):
 
 
 @every_kernel
-@pytest.mark.parametrize("name", ["exact", "sparse", "few"])
+@pytest.mark.parametrize("name", ["exact", "sparse", "fitc", "variational"])
 def test_gradient_equals_finite_differences(problem, name, kernel):
     rows, y = problem
     solver, step = make_solver(name, kernel, rows), 1e-5
@@ -176,7 +177,7 @@ def test_leaving_out_equals_deleting_the_rows(problem, name, unit):
     }[unit]
     if unit == "row":
         result = solver.evaluate(SCALES, rows, y)
-        found = leave_one_out(y, result.weights, result.precision)
+        found = leave_one_out(y, result)
     else:
         found = solver.condition(SCALES, rows, y).leave_out(labels)
     for label in np.unique(labels):
@@ -214,6 +215,81 @@ def test_joint_draws_have_the_posterior_covariance(problem, name, apart):
         draws[part] = joint_draws(posterior, new.take(part), [60_000 // number] * number, number)
     np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
     np.testing.assert_allclose(np.cov(draws), covariance + np.diag(new.noise), atol=0.02, rtol=0.02)
+
+
+class Inducing:
+    """Both approximations by dense matrices, after Quiñonero-Candela and Rasmussen (2005) and
+    Titsias (2009).
+    """
+
+    def __init__(self, name, rows):
+        self.solver, self.is_fitc = make_solver(name, "matern32", rows), name == "fitc"
+
+    def residual(self, a, b):
+        """The kernel less what the inducing points hold of it."""
+        kernel, (x, y, z) = (
+            ORACLES["matern32"],
+            (v / SCALES.lengths for v in (a.x, b.x, self.solver.inducing)),
+        )
+        return SCALES.amplitude**2 * (kernel(x, y) - kernel(x, z) @ np.linalg.solve(kernel(z), kernel(z, y)))
+
+    def held(self, a, b):
+        return dense("matern32", a, b) - self.residual(a, b)
+
+    def missed(self, rows):
+        return self.residual(rows, rows).diagonal()
+
+    def covariance(self, rows):
+        return self.held(rows, rows) + np.diag(rows.noise + self.is_fitc * self.missed(rows))
+
+    def conditional(self, rows, y, new):
+        """With the new rows' noise."""
+        gain = np.linalg.solve(self.covariance(rows), self.held(rows, new)).T
+        own = np.diag(self.missed(new) + new.noise)
+        return gain @ y, self.held(new, new) + own - gain @ self.held(rows, new)
+
+
+both_approximations = pytest.mark.parametrize("name", ["fitc", "variational"])
+
+
+@both_approximations
+def test_few_inducing_points_give_the_published_objective(problem, name):
+    (rows, y), oracle = problem, Inducing(name, problem[0])
+    expected = multivariate_normal(cov=oracle.covariance(rows)).logpdf(y)
+    if name == "variational":
+        expected -= np.sum(oracle.missed(rows) / rows.noise) / 2
+        assert expected < ExactSolver("matern32").marginal(SCALES, rows, y).value
+    for method in (oracle.solver.evaluate, oracle.solver.marginal):
+        assert method(SCALES, rows, y).value == pytest.approx(expected, abs=1e-5)
+
+
+@both_approximations
+def test_few_inducing_points_leave_rows_out_as_they_would_predict_them(problem, name):
+    (rows, y), oracle = problem, Inducing(name, problem[0])
+    solver, blocks = oracle.solver, 2 * rows.group + (rows.position[:, 0] > 3005)
+    for labels, found in [
+        (np.arange(len(y)), leave_one_out(y, solver.evaluate(SCALES, rows, y))),
+        (np.arange(len(y)), leave_one_out(y, solver.marginal(SCALES, rows, y))),
+        (blocks, solver.condition(SCALES, rows, y).leave_out(blocks)),
+    ]:
+        for out in (labels == label for label in np.unique(labels)):
+            mean, covariance = oracle.conditional(rows.take(~out), y[~out], rows.take(out))
+            np.testing.assert_allclose(found.mean[out], mean, atol=1e-6)
+            np.testing.assert_allclose(found.variance[out], covariance.diagonal(), atol=1e-6)
+
+
+@both_approximations
+def test_few_inducing_points_predict_and_draw_from_one_distribution(problem, name):
+    (rows, y), oracle = problem, Inducing(name, problem[0])
+    new = make_rows(np.random.default_rng(3), [7, 0, 7, 1, 0, 8, 0, 0])
+    new.position[-1] = rows.position[1]
+    mean, covariance = oracle.conditional(rows, y, new)
+    posterior = oracle.solver.condition(SCALES, rows, y)
+    found, draws = posterior.predict(new), joint_draws(posterior, new, [60_000], 1)
+    np.testing.assert_allclose(found.mean, mean, atol=1e-6)
+    np.testing.assert_allclose(found.variance + new.noise, covariance.diagonal(), atol=1e-6)
+    np.testing.assert_allclose(draws.mean(axis=1), mean, atol=0.02)
+    np.testing.assert_allclose(np.cov(draws), covariance, atol=0.02, rtol=0.02)
 
 
 @pytest.mark.parametrize("count", [30, 600])

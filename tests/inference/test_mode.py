@@ -51,3 +51,14 @@ def test_the_staged_search_ends_at_the_mode(make_plugs, spec):
     )
     assert fitted.converged
     assert -polished.fun - density(fitted.estimate.mode)[0] < 0.1
+
+
+def test_a_variational_fit_learns_a_rare_rock_that_lies_between_the_pilots_stretches(make_plugs):
+    """Three thin beds whose logs promise a porosity of 0.4, as a coal's do. They are no outliers."""
+    plugs = make_plugs(1500, noise=0.05)
+    rare = np.isin(np.arange(1500) // 4, [14, 160, 309])
+    logs = np.where(rare[:, None], 0.1 * plugs.logs + [4.0, 0.0, 3.0], plugs.logs)
+    plugs = replace(plugs, logs=logs, value=np.where(rare, 0.25, plugs.value))
+    fitted = fit_gp(ModelSpec(kernel="matern52", solver="sparse", inducing=40), plugs, Sampling(starts=1))
+    assert fitted.design.is_variational and fitted.converged
+    assert not fitted.outliers[rare].any()

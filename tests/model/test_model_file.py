@@ -12,9 +12,10 @@ import xarray as xr
 import bayes_petro
 from bayes_petro import InputError, load_model, save_model
 from bayes_petro.inference.migration import RefitWarning
+from bayes_petro.model.design import Design
 from bayes_petro.model.model_file import read_model
 from bayes_petro.model.prediction import predict
-from bayes_petro.model.spec import OPTIONAL_TERMS
+from bayes_petro.model.spec import OPTIONAL_TERMS, ModelSpec
 
 FIXTURES = Path(__file__).parent / "fixtures"
 GROUPS = {"posterior", "sample_stats", "log_likelihood", "log_prior", "observed_data", "posterior_predictive"}
@@ -106,6 +107,19 @@ def test_a_version_2_file_predicts_what_it_did():
     between_plugs = replace(plugs, logs=logs, depth=plugs.depth + 0.2 * (np.arange(len(plugs)) % 3))
     found = [predict(fitted, between_plugs, tied=tied).quantiles for tied in (True, False)]
     np.testing.assert_allclose(np.vstack(found), np.loadtxt(FIXTURES / "version2_map.txt"), atol=1e-4)
+
+
+def test_a_sparse_version_2_file_keeps_fitc_and_its_unbounded_rock_noise(tmp_path):
+    """Never regenerate it. Its synthetic plugs are so many for its points that a new fit would be
+    variational.
+    """
+    save_model(load_model(FIXTURES / "version2_sparse.nc"), tmp_path / "again.nc")
+    for path in (FIXTURES / "version2_sparse.nc", tmp_path / "again.nc"):
+        fitted = load_model(path).gp()
+        plugs = fitted.design.plugs.take(slice(0, None, 10))
+        found = np.vstack([predict(fitted, plugs, tied=tied).quantiles for tied in (True, False)])
+        np.testing.assert_allclose(found, np.loadtxt(FIXTURES / "version2_sparse.txt"), atol=1e-4)
+    assert Design(ModelSpec(solver="sparse", inducing=3), fitted.design.plugs).is_variational
 
 
 def test_a_refit_is_saved_with_the_whole_old_file(tmp_path):

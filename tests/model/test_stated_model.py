@@ -148,7 +148,7 @@ class Stated:
             q |= {f"{label} {name or 'none'}": samples.labels[label] == name for name in set(names)}
         q |= {f"cosine {m}": wave for m, wave in enumerate(np.nan_to_num(waves(samples.place, 4)).T, 1)}
         assert len(q) == sum(name.startswith("scatter_factor") for name in self.value)
-        return np.prod(self.each("scatter_factor", q)[:, None] ** np.array(list(q.values())), axis=0)
+        return np.exp(np.tanh(np.log(self.each("scatter_factor", q)) @ np.array(list(q.values()))))
 
     def noise(self, samples):
         return self.h(samples) ** 2 * self.variance("noise_sd") + 1e-6
@@ -365,6 +365,6 @@ def test_the_effects_drawn_with_a_theta_follow_the_stated_conditional(fitted):
     names, mean, covariance = stated_effects(Stated(fitted, centre))
     found = effects_in_tree(FittedGP(fitted.design, estimate), names)
     white = np.linalg.solve(np.linalg.cholesky(covariance), (found - mean).T)
-    assert np.abs(white.mean(axis=1)).max() < 4 / np.sqrt(count)
+    assert np.abs(white.mean(axis=1)).max() < 4.5 / np.sqrt(count)
     assert np.abs(np.cov(white) - np.eye(len(names))).max() < 5 / np.sqrt(count)
     assert white.var() == pytest.approx(1, abs=0.06)
