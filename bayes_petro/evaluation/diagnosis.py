@@ -208,7 +208,7 @@ def _summary(fitted: FittedGP, tree: xr.DataTree, sd: np.ndarray, conflict: np.n
             **dict(
                 zip(
                     _SAMPLER_COLUMNS,
-                    _sampler_columns(tree, list(hyper.free)) if sampled else [np.nan] * 6,
+                    _sampler_columns(fitted, tree) if sampled else [np.nan] * 6,
                     strict=True,
                 )
             ),
@@ -224,25 +224,30 @@ def _summary(fitted: FittedGP, tree: xr.DataTree, sd: np.ndarray, conflict: np.n
     return table.assign(reading=np.select(list(readings.values()), list(readings), DATA_LED))
 
 
-def _sampler_columns(tree: xr.DataTree, names: list[str]) -> list[np.ndarray]:
+def _sampler_columns(fitted: FittedGP, tree: xr.DataTree) -> list[np.ndarray]:
     """What ArviZ says of the tree that users get."""
-    import arviz_stats
+    from arviz_stats import psense
+    from arviz_stats.base import array_stats
+
+    names, values = list(fitted.design.hyper.free), np.moveaxis(np.exp(fitted.estimate.theta), -1, 0)
+
+    def sensitivity(group: str) -> np.ndarray:
+        try:
+            found = psense(tree, var_names=names, group=group)
+        except ValueError:  # too few distinct draws to smooth the weights
+            return np.full(len(values), np.nan)
+        return np.hstack([found[name].to_numpy() for name in names])
 
     # ArviZ warns of chains that never moved, which fail the checks, and of its own use of xarray.
     with warnings.catch_warnings(action="ignore"):
-        found = [
-            arviz_stats.rhat(tree, var_names=names),
-            arviz_stats.ess(tree, var_names=names, method="bulk"),
-            arviz_stats.ess(tree, var_names=names, method="tail", prob=(0.05, 0.95)),
-            arviz_stats.mcse(tree, var_names=names),
+        return [
+            array_stats.rhat(values),
+            array_stats.ess(values, method="bulk"),
+            array_stats.ess(values, method="tail", prob=(0.05, 0.95)),
+            array_stats.mcse(values),
+            sensitivity("prior"),
+            sensitivity("likelihood"),
         ]
-        try:
-            found += [
-                arviz_stats.psense(tree, var_names=names, group=part) for part in ("prior", "likelihood")
-            ]
-        except ValueError:  # too few distinct draws to smooth the weights
-            found += [found[0] * np.nan] * 2
-    return [np.hstack([each[name].to_numpy() for name in names]) for each in found]
 
 
 def _pull(fitted: FittedGP) -> np.ndarray:

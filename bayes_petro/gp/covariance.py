@@ -104,13 +104,14 @@ class Normal(NamedTuple):
 class Marginal(NamedTuple):
     """The log marginal density without its gradient. Its arrays are as in an Evaluation.
 
-    `solve` multiplies columns (n, k) by the inverse covariance, until the solver is next used.
+    `gram(columns, starts)` is F' K^-1 F, where F has the columns (n, k) and then the indicators of all
+    groups, whose first rows are `starts`; or of none, if that is empty. It holds until the solver's next use.
     """
 
     value: float
     weights: np.ndarray
     precision: np.ndarray
-    solve: Callable[[np.ndarray], np.ndarray]
+    gram: Callable[[np.ndarray, np.ndarray], np.ndarray]
     omitted: np.ndarray | float = 0.0
 
 

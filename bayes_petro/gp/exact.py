@@ -108,13 +108,14 @@ class ExactSolver(Solver):
         work = self.work_space(len(y), len(y))
         whiten = whitener(self._covariance(scales, rows, _groups(scales, rows), work))
 
-        def solve(columns: np.ndarray) -> np.ndarray:
+        def gram(columns: np.ndarray, starts: np.ndarray) -> np.ndarray:
             whitened = times_lower(columns.T.copy(), whiten, transposed=True)
-            return times_lower(whitened, whiten).T
+            whitened = np.vstack([whitened, np.add.reduceat(whiten, starts, axis=1).T])
+            return whitened @ whitened.T
 
         weights = whiten @ y @ whiten
         value = log_normal(y, weights, -2 * np.log(whiten.diagonal()).sum())
-        return Marginal(value, weights, row_squares(whiten.T), solve)
+        return Marginal(value, weights, row_squares(whiten.T), gram)
 
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         groups = _groups(scales, rows)

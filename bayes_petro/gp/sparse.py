@@ -10,6 +10,7 @@ the log density. Under both, a prediction has the missed variance of its own row
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -84,12 +85,23 @@ class _Factors(NamedTuple):
     def solve(self, columns: np.ndarray) -> np.ndarray:
         return self.blocks.solve(np.ascontiguousarray(columns)) - self.c @ (self.c.T @ columns)
 
+    def gram(self, columns: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        """B joins no two groups, so one column of ones serves for all their indicators."""
+        solved = self.blocks.solve(np.column_stack([columns, np.ones(len(columns))]))
+        sums = np.add.reduceat(solved, starts)
+        within = np.block(
+            [[columns.T @ solved[:, :-1], sums[:, :-1].T], [sums[:, :-1], np.diag(sums[:, -1])]]
+        )
+        spans = pairwise([*starts, len(columns)])
+        shared = np.vstack([columns.T @ self.c, *(self.c[start:stop].sum(axis=0) for start, stop in spans)])
+        return within - shared @ shared.T
+
     def marginal(self, y: np.ndarray) -> Marginal:
         blocks, weights = self.blocks, self.solve(y[:, None])[:, 0]
         precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(self.c)
         log_determinant = blocks.log_determinant - 2 * np.log(self.root.diagonal()).sum()
         value = log_normal(y, weights, log_determinant) - self.penalty
-        return Marginal(value, weights, precision, self.solve, self.omitted)
+        return Marginal(value, weights, precision, self.gram, self.omitted)
 
 
 class SparseSolver(Solver):

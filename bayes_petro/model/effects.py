@@ -30,18 +30,22 @@ class Coefficients:
         weights = _weights(hyper, points)
         self._used = np.flatnonzero(weights.any(axis=1))
         self._basis, self._weights = points.basis[:, self._used], weights[self._used]
-        self._in_well = points.group[:, None] == (list(points.spans) if _has_offsets(hyper) else [])
+        wells = points.spans.values() if _has_offsets(hyper) else ()
+        self._starts = np.array([span.start for span in wells], dtype=int)
 
     def given(self, setting: Setting, marginal: Marginal) -> tuple[np.ndarray, np.ndarray]:
         """Their mean (p,) and covariance (p, p) at one draw of the hyperparameters."""
-        shared = setting.scales.trend_sd[self._used, None] ** 2 * self._weights
-        own = setting.scales.group_sd[:1].repeat(self._in_well.shape[1]) ** 2
-        cross = np.hstack([self._basis @ shared, self._in_well * own])
-        if not cross.size:
+        if not self._weights.size and not self._starts.size:
             return np.empty(0), np.empty((0, 0))
+        shared = setting.scales.trend_sd[self._used, None] ** 2 * self._weights
+        own = setting.scales.group_sd[:1].repeat(len(self._starts)) ** 2
         prior = np.diag(np.r_[(shared * self._weights).sum(axis=0), own])
+        # An offset's column of C is its variance times the well's indicator, which is never built.
+        cross, factors = self._basis @ shared, np.r_[np.ones(shared.shape[1]), own]
+        mean = factors * np.r_[marginal.weights @ cross, np.add.reduceat(marginal.weights, self._starts)]
+        explained = np.outer(factors, factors) * marginal.gram(cross, self._starts)
         slope = np.exp(-setting.warp.latent(self.y)[1]).mean()
-        return slope * marginal.weights @ cross, slope**2 * (prior - cross.T @ marginal.solve(cross))
+        return slope * mean, slope**2 * (prior - explained)
 
     def draw(self, theta: np.ndarray, setting: Setting, marginal: Marginal) -> np.ndarray:
         """(p,) seeded by theta, so that it does not depend on which process asks, or when."""

@@ -97,7 +97,11 @@ def test_the_marginal_without_a_gradient_equals_the_dense_one(problem, name):
     assert found.value == pytest.approx(multivariate_normal(cov=covariance).logpdf(y))
     np.testing.assert_allclose(found.weights, inverse @ y, atol=1e-6)
     np.testing.assert_allclose(found.precision, inverse.diagonal(), atol=1e-6)
-    np.testing.assert_allclose(found.solve(rows.basis), inverse @ rows.basis, atol=1e-6)
+    groups, starts = np.unique(rows.group, return_index=True)
+    for count in (0, len(groups)):
+        features = np.hstack([rows.basis, rows.group[:, None] == groups[:count]])
+        expected = features.T @ inverse @ features
+        np.testing.assert_allclose(found.gram(rows.basis, starts[:count]), expected, atol=1e-5)
 
 
 @every_kernel

@@ -73,3 +73,15 @@ def test_a_released_file_has_effects():
 def test_the_papers_model_has_none(plug_table):
     fitted = fit(plug_table, targets="porosity", kernels="exp", paper=True, starts=1, jobs=1).gp()
     assert set(arviz_tree(fitted)["posterior"]) == set(fitted.design.hyper.free)
+
+
+@pytest.mark.parametrize("solver", ["exact", "sparse"])
+def test_a_constant_mean_leaves_only_the_offsets(plug_table, solver):
+    options = {"mean": "constant", "solver": solver, "starts": 1, "jobs": 1}
+    table = plug_table.assign(
+        **{"POROSITY (v/v)": plug_table["POROSITY (v/v)"] + 0.03 * plug_table["WELL"].eq("B")}
+    )
+    fitted = fit(table, targets="porosity", kernels="exp", **options).gp()
+    posterior = arviz_tree(fitted)["posterior"]
+    assert set(posterior) - set(fitted.design.hyper.free) == {"well_offset"}
+    assert posterior["well_offset"].idxmax("well").item() == "B"

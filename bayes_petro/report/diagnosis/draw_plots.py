@@ -21,7 +21,7 @@ from bayes_petro.report.page.panels import legend_on_top, panel_grid
 from bayes_petro.report.page.style import BLUE, INK, ORANGE, PALETTE, RED, colour, shortened
 
 MOST_TRACES = 4
-MOST_PAIRED = 4
+MOST_PAIRED = 3
 MOST_SENSITIVE = 3
 POWERS = (0.8, 1.25)
 _BARE: Any = dict.fromkeys(("title", "xlabel"), False)
@@ -110,7 +110,7 @@ def pairs(review: Review) -> Figure:
             "scatter": {"size": 4, "alpha": 0.4},
             "divergence": review.diverged and {"color": RED, "size": 20},
         },
-        figure_kwargs={"figsize": (7.0, 6.0)},
+        figure_kwargs={"figsize": (6.4, 5.4)},
     )
     figure.subplots_adjust(0.08, 0.06, 0.98, 0.98, wspace=0.08, hspace=0.08)
     return figure
