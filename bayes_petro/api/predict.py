@@ -14,7 +14,7 @@ from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.opened_model import Model, core_basis, model_notes, open_model, wells_for
 from bayes_petro.apply.predictions import Predictions, gather
 from bayes_petro.apply.target_curves import curve_predictor, model_header, within_limit
-from bayes_petro.apply.uncored import uncored_summary
+from bayes_petro.apply.uncored import cored_formations, uncored_summary
 from bayes_petro.apply.well_geology import placed_wells, values_a_row
 from bayes_petro.apply.workers import runner_for
 from bayes_petro.errors import InputError
@@ -81,6 +81,7 @@ def predict(
     drawn = [name for name in USUAL_LOGS if name not in model.inputs and report and out is not None]
     wells = wells_for(model, logs, well=well, new=new, others=others, keep=drawn)
     destination = page = None
+    cored = cored_formations(model, picks)
     if out is not None:
         header = model_header(model, model_files)
         if realisations:
@@ -95,7 +96,7 @@ def predict(
             file_format=format,
             force=force,
         )
-        page = PredictedPage(model, destination, wells, force=force) if report else None
+        page = PredictedPage(model, cored, destination, wells, force=force) if report else None
     run = partial(runner_for, jobs=jobs, dask=dask, progress=progress)
     predictor = curve_predictor(model, wells, run, realisations=realisations, seed=seed, draws=draws)
     placed = within_limit(
@@ -110,7 +111,7 @@ def predict(
         wells,
         destination,
         keep_curves,
-        partial(uncored_summary, model),
+        partial(uncored_summary, cored),
         page.add if page else None,
     )
     found = replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))

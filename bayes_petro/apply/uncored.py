@@ -1,6 +1,5 @@
 """The formations of a well that have no core in any training well."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,9 @@ import numpy as np
 
 from bayes_petro.apply.flags import has_value
 from bayes_petro.apply.input_wells import InputWell
+from bayes_petro.io.meaning.tops import ANY_WELL, tops_of
+from bayes_petro.io.tops_file import TopsFile
+from bayes_petro.model.cored_formations import CoredFormations
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.wells.geology import Geology, positions
 from bayes_petro.wells.plugs import ZONE
@@ -29,23 +31,29 @@ def zones_of(geology: Geology) -> list[Zone]:
     return [] if column is None else list(map(Zone, column.names, column.top, column.base))
 
 
-def uncored_zones(zones: Sequence[Zone], is_cored: Callable[[str], bool | None]) -> frozenset[str]:
-    """Those of which `is_cored` says False. A group is cored if a formation within it is."""
-    verdicts = {name: is_cored(name) for name in {zone.name for zone in zones}}
-    cored = [zone for zone in zones if verdicts[zone.name]]
-    return frozenset(
-        zone.name
-        for zone in zones
-        if verdicts[zone.name] is False and not any(zone.top <= c.top and c.base <= zone.base for c in cored)
-    )
+def cored_formations(model: FieldModel, tops: TopsFile | None) -> CoredFormations:
+    """By the tops that the model holds, and by those of this run."""
+    cored = CoredFormations(fitted.design.plugs for fitted in model.chosen.values())
+    for well, record in model.record.get("geology", {}).items():
+        cored.add(Geology.from_record(record).tops, well)
+    if tops and ANY_WELL not in tops.by_well:
+        for well in cored.wells:
+            cored.add(tops_of(tops.by_well, well), well)
+    return cored
 
 
-def uncored_summary(model: FieldModel, each: InputWell) -> dict[str, Any]:
+def uncored_zones(cored: CoredFormations, each: InputWell) -> frozenset[str]:
+    """The names of the well's zones that have no core. `cored` learns from the well's tops."""
+    geology = own_geology(each)
+    cored.add(geology.tops, each.core_use.well)
+    return cored.lacking(zones_of(geology))
+
+
+def uncored_summary(cored: CoredFormations, each: InputWell) -> dict[str, Any]:
     """The uncored formations in which something is predicted, and the share of the depths that that is."""
     geology, where = own_geology(each), positions(each.well.depth)[has_value(each.flag)]
-    zones = zones_of(geology)
-    if not zones or model.is_cored(zones[0].name) is None:
+    zones, uncored = zones_of(geology), uncored_zones(cored, each)
+    if not zones or cored.of(zones[0].name) is None:
         return {"uncored": np.nan, "uncored_zones": ()}
-    uncored = uncored_zones(zones, model.is_cored)
     names = [name for name in geology.at(where)[0][ZONE] if name in uncored]
     return {"uncored": len(names) / len(each.flag), "uncored_zones": tuple(dict.fromkeys(names))}

@@ -1,7 +1,7 @@
 """The core's own figures for each zone, to set beside the model's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,61 +9,17 @@ from bayes_petro.apply.input_wells import InputWell
 from bayes_petro.apply.zone_plan import ZonePlan
 from bayes_petro.apply.zone_sums import Sums, ratio
 from bayes_petro.io.further_targets import with_targets
-from bayes_petro.io.meaning.tops import ANY_WELL, tops_of
-from bayes_petro.io.tops_file import TopsFile
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.targets import PERMEABILITY, Target
-from bayes_petro.wells.geology import Geology
-from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.sampling import depth_step
 from bayes_petro.wells.study import Study
-from bayes_petro.wells.well import Top
-from bayes_petro.wells.zone_layout import overlap, zones_between
+from bayes_petro.wells.zone_layout import overlap
 
 type Measured = tuple[np.ndarray, np.ndarray]  # one target's (n,) log depths in m, and values
 
 _USUAL_SPACING = 0.3  # m, for a plug with no neighbour
 _GAP_SPACINGS = 3.0
 _NEVER_A_GAP, _ALWAYS_A_GAP = 1.0, 3.0  # m between two plugs
-
-
-class CoredFormations:
-    """Which zones hold a plug of some training well, by the model's tops or by those of this run."""
-
-    def __init__(self, model: FieldModel, tops: TopsFile | None) -> None:
-        self._depths: defaultdict[str, np.ndarray] = defaultdict(lambda: np.empty(0))
-        self._cored, self._placed = set[str](), set[str]()
-        for plugs in (fitted.design.plugs for fitted in model.chosen.values()):
-            labels = plugs.zone
-            self._mark(set(labels) - {""})
-            self._placed |= set(plugs.well[labels != ""])
-            for well in np.unique(plugs.well).tolist():
-                self._depths[well] = np.union1d(self._depths[well], plugs.depth[plugs.well == well])
-        for well, record in model.record.get("geology", {}).items():
-            self._place(well, Geology.from_record(record).tops)
-        if tops and ANY_WELL not in tops.by_well:
-            for well in self._depths:
-                self._place(well, tops_of(tops.by_well, well))
-
-    def add(self, each: InputWell) -> None:
-        self._place(each.core_use.well, each.well.tops)
-
-    def of(self, zone: str) -> bool | None:
-        """None if no plug is known to lie in it, but no training well has tops to tell by."""
-        # Tops at one depth name a group, then its first formation, for which the group does not vouch.
-        if category_key(zone.split(" / ")[-1]) in self._cored:
-            return True
-        return False if self._placed else None
-
-    def _place(self, well: str, tops: Sequence[Top]) -> None:
-        if tops and well in self._depths:
-            self._placed.add(well)
-            depth = self._depths[well][np.isfinite(self._depths[well])]
-            zones = zones_between(tops, np.inf)  # the last one's base may be NaN
-            self._mark(zone.name for zone in zones if ((depth >= zone.top) & ~(depth >= zone.base)).any())
-
-    def _mark(self, names: Iterable[str]) -> None:
-        self._cored |= {category_key(part) for name in names for part in name.split(" / ")}
 
 
 def plugs_of(model: FieldModel, each: InputWell) -> dict[str, Measured]:

@@ -14,8 +14,9 @@ from bayes_petro.apply.batches import in_batches, report_failures
 from bayes_petro.apply.guessed_units import training_guesses
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis
+from bayes_petro.apply.uncored import cored_formations, uncored_zones
 from bayes_petro.apply.well_geology import placed_wells, samples_of, values_a_row
-from bayes_petro.apply.zone_core import CoredFormations, core_figures, core_sums, plugs_of
+from bayes_petro.apply.zone_core import core_figures, core_sums, plugs_of
 from bayes_petro.apply.zone_draws import Drawn, draw_table, draw_well, summaries
 from bayes_petro.apply.zone_field import FieldTotals, fact_sums
 from bayes_petro.apply.zone_notes import coverage_notes, field_notes
@@ -30,7 +31,6 @@ from bayes_petro.model.realisations import seconds_to_draw
 from bayes_petro.wells.labels import category_key
 from bayes_petro.wells.marks import HeldWell
 from bayes_petro.wells.units import written_depth_unit
-from bayes_petro.wells.zone_layout import zones_between
 
 _ZONE_DRAWS_AT_ONCE = 2_000_000  # zones times draws, of all the wells whose results are held together
 # Columns that stand last, so that the others keep the places that a user's spreadsheet may count on.
@@ -85,11 +85,10 @@ def zone_tables(
     `check` gets all the wells as soon as they are known, which may be before they are drawn.
     """
     tables, held, guessed = list[pd.DataFrame](), list[HeldWell](), list[str]()
-    field, cored = FieldTotals(model.targets), CoredFormations(model, tops)
+    field, cored = FieldTotals(model.targets), cored_formations(model, tops)
     for each, plan, drawn in _drawn_wells(model, wells, tops, settings, runner_for, check):
         sums = drawn.sums | fact_sums(plan) | core_sums(plugs_of(model, each), model.targets, plan)
         field.add(plan, sums)
-        cored.add(each)
         sums = {name: values[: len(plan.zones)] for name, values in sums.items()}
         quantities = zone_quantities(sums, model.targets)
         facts = pd.DataFrame(plan.facts[: len(plan.zones)]).assign(treated_as=str(each.core_use))
@@ -99,10 +98,7 @@ def zone_tables(
         held.append(each.held)
         wells.notes += coverage_notes(each, facts, settings.along_hole)
         draws = partial(draw_table, facts[["well", "zone", "top", "depth_unit"]], quantities)
-        uncored = frozenset(
-            zone.name for zone in zones_between(each.well.tops, np.inf) if cored.of(zone.name) is False
-        )
-        receive(DrawnWell(each, plan.rows, drawn, plan.unit, uncored, draws))
+        receive(DrawnWell(each, plan.rows, drawn, plan.unit, uncored_zones(cored, each), draws))
     report_failures(wells.failures, len(tables))
 
     table, made = pd.concat(tables, ignore_index=True), _how_made(model, settings.rules)

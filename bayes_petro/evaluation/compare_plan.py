@@ -19,6 +19,7 @@ from bayes_petro.evaluation.loo import REPLICATES, leave_out
 from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.evaluation.scores import HeldOut, pool
 from bayes_petro.execution.jobs import Job
+from bayes_petro.model.cored_formations import cored_in
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
@@ -56,7 +57,7 @@ class Plan:
         baselines: bool,
     ) -> None:
         plugs, self.too_few, _ = screening.reference.targets[target]
-        self.plugs, self.sampling = plugs, options.sampling
+        self.plugs, self.sampling, self._study = plugs, options.sampling, screening.reference.study
         self.kernels = {f"gp-{spec.kernel}": spec for spec in options.specs}
         self.spec = spec = options.spec
         self.paper = ModelSpec.paper(
@@ -202,10 +203,11 @@ class Plan:
         )
 
     def _uncored_zones(self) -> set[str]:
-        zones = self.plugs.zone
-        return {
-            str(zone) for fold in self.folds for zone in np.setdiff1d(zones[fold.test], zones[fold.train])
-        }
+        uncored = set[str]()
+        for fold in self.folds:
+            cored = cored_in(self._study.wells, [self.plugs.take(fold.train)])
+            uncored |= {zone for zone in set(self.plugs.zone[fold.test].tolist()) if not cored.of(zone)}
+        return uncored
 
     def _term_gains(self, results: Results, fits: list[FittedGP]) -> pd.DataFrame:
         whole = next((fitted for fitted in fits if fitted.name == self.weighed), None)

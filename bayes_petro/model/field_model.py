@@ -9,8 +9,6 @@ from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.realisations import Coupling
 from bayes_petro.screening.log_model import LogModel
 from bayes_petro.targets import Target
-from bayes_petro.wells.geology import shared_names
-from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.well import GUESSED_UNIT, Note
 
 REFITTED = "refitted"  # the kind of note which says that a model is the refit of an earlier file
@@ -59,13 +57,6 @@ class FieldModel:
     def notes(self) -> list[Note]:
         """How the training data were understood."""
         return [_note(**note) for note in self.record.get("notes", [])]
-
-    def is_cored(self, zone: str) -> bool | None:
-        """Whether any training plug lies in a zone of this name; None if the training wells had no zones."""
-        cored = {
-            name for gp in self.chosen.values() for name in gp.design.scaling.categories.get(ZONE, ()) if name
-        }
-        return bool(shared_names([zone], cored)) if cored else None
 
     def gp(self, target: str | None = None, kernel: str | None = None) -> FittedGP:
         """One fit: by default the first target's, with the kernel that predicts."""

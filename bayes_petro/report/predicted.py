@@ -9,9 +9,11 @@ from bayes_petro.apply.curve_files import Destination
 from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import model_notes
 from bayes_petro.apply.predictions import Predictions
+from bayes_petro.apply.uncored import uncored_zones
 from bayes_petro.errors import InputError
 from bayes_petro.io.writers.curves import OutputCurve
 from bayes_petro.io.writers.outputs import Outputs
+from bayes_petro.model.cored_formations import CoredFormations
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.page.html import Bullets, Page, Section, Table, write_page
@@ -24,13 +26,19 @@ class PredictedPage:
     """NAME_logs.html beside one file of curves, or logs.html in a folder. Making this checks that file."""
 
     def __init__(
-        self, model: FieldModel, destination: Destination, wells: InputWells, *, force: bool
+        self,
+        model: FieldModel,
+        cored: CoredFormations,
+        destination: Destination,
+        wells: InputWells,
+        *,
+        force: bool,
     ) -> None:
         out = destination.out
         folder, self._stem = (out, "logs") if destination.is_folder else (out.parent, f"{out.stem}_logs")
         self._outputs = Outputs("predict", folder, [f"{self._stem}.html"], wells.inputs, force=force)
         self._model, self._header, self._viewer = model, destination.header, LogViewer()
-        self._held: list[HeldWell] = []
+        self._cored, self._held = cored, list[HeldWell]()
 
     def add(self, each: InputWell, curves: list[OutputCurve]) -> None:
         values, targets = {curve.name: curve.values for curve in curves}, self._model.targets
@@ -44,7 +52,16 @@ class PredictedPage:
             net = np.where(np.isnan(margin), np.nan, margin >= 0)
             limits = " and ".join(f"{t.cutoff:g} {t.unit} for {t.title.lower()}" for t in limited)
             meaning = f"Net is where Q50 reaches the default cut-off: {limits}."
-        self._viewer.add(applied_logs(self._model, each, quantiles, net=net, net_meaning=meaning))
+        self._viewer.add(
+            applied_logs(
+                self._model,
+                each,
+                quantiles,
+                uncored=uncored_zones(self._cored, each),
+                net=net,
+                net_meaning=meaning,
+            )
+        )
         self._held.append(each.held)
 
     def write(self, found: Predictions) -> Path:

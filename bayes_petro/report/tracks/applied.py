@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from bayes_petro.apply.input_wells import InputWell
-from bayes_petro.apply.uncored import own_geology, uncored_zones, zones_of
+from bayes_petro.apply.uncored import own_geology, zones_of
 from bayes_petro.model.field_model import FieldModel
 from bayes_petro.report.tracks.well_logs import CorePoints, TargetLog, WellLogs
 from bayes_petro.wells.geology import positions
@@ -18,6 +18,7 @@ def applied_logs(
     each: InputWell,
     quantiles: Mapping[str, np.ndarray],
     *,
+    uncored: frozenset[str],
     net: np.ndarray | None = None,
     pay: np.ndarray | None = None,
     net_meaning: str = "",
@@ -43,7 +44,7 @@ def applied_logs(
         pay=pay,
         net_meaning=net_meaning,
         zones=zones,
-        uncored=uncored_zones(zones, model.is_cored),
+        uncored=uncored,
         about=f"Treated as {each.core_use}.",
     )
 

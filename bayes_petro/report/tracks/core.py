@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from bayes_petro.apply.uncored import zones_of
 from bayes_petro.evaluation.comparison import TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
+from bayes_petro.model.cored_formations import cored_in
 from bayes_petro.report.comparison.findings import model_label
 from bayes_petro.report.page.panels import logarithmic, padded, panel_grid, spaced
 from bayes_petro.report.page.style import (
@@ -28,7 +29,6 @@ from bayes_petro.report.page.style import (
     styled,
 )
 from bayes_petro.report.tracks.depth_axis import DepthAxis
-from bayes_petro.report.tracks.held_out import without_plugs
 from bayes_petro.wells.default_inputs import holding
 from bayes_petro.wells.geology import Geology
 from bayes_petro.wells.plugs import Plugs
@@ -75,7 +75,8 @@ def core_tracks(well: Well, results: Sequence[TargetComparison]) -> Figure:
         axes.hlines(lines, 0, 1, transform=axes.get_yaxis_transform(), color=GREY, lw=0.8, linestyle="--")
         _clear_edges(axes)
     tracks[0].set_ylabel(f"Depth ({depth_unit})" if has_depth else "Plug, in file order")
-    _name_tops(tracks[-1], axis, tops, without_plugs(zones_of(Geology.of(well, ())), results))
+    cored = cored_in([well], (result.plugs for result in results))
+    _name_tops(tracks[-1], axis, tops, cored.lacking(zones_of(Geology.of(well, ()))))
 
     handles: list[Line2D | Patch] = [Line2D([], [], label="Core plug", **_PLUG)]
     if any(core.censored.any() for core in cores):

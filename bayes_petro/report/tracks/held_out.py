@@ -1,19 +1,15 @@
 """The cored wells of a comparison in the log viewer, each with the predictions that never saw its core."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from bayes_petro.apply.uncored import uncored_zones, zones_of
+from bayes_petro.apply.uncored import zones_of
 from bayes_petro.evaluation.comparison import Comparison, TargetComparison
 from bayes_petro.evaluation.forecast import Q10, Q50, Q90
+from bayes_petro.model.cored_formations import cored_in
 from bayes_petro.report.tracks.scales import USUAL_LOGS
 from bayes_petro.report.tracks.viewer import LogViewer
 from bayes_petro.report.tracks.well_logs import CorePoints, TargetLog, WellLogs
-from bayes_petro.wells.geology import shared_names
-from bayes_petro.wells.plugs import ZONE
 from bayes_petro.wells.well import Well
-from bayes_petro.wells.zone_layout import Zone
 
 
 def comparison_viewer(comparison: Comparison) -> LogViewer:
@@ -22,6 +18,7 @@ def comparison_viewer(comparison: Comparison) -> LogViewer:
     cored = {name for result in results for name in result.plugs.well.tolist()}
     held_out = {name for result in results for name in result.held_out.plugs.well.tolist()}
     wells = [well for well in comparison.study.wells if well.name in cored and np.isfinite(well.depth).any()]
+    formations = cored_in(comparison.study.wells, (result.plugs for result in results))
     for well in sorted(wells, key=lambda well: well.name not in held_out):
         inputs = filter(None, map(well.find_curve, [*results[0].plugs.inputs, *USUAL_LOGS]))
         zones = zones_of(comparison.study.geology(well))
@@ -36,17 +33,11 @@ def comparison_viewer(comparison: Comparison) -> LogViewer:
                 {name: well.curves[name] for name in inputs if well.curves[name].values.ndim == 1},
                 [_target_log(result, well) for result in results],
                 zones=zones,
-                uncored=without_plugs(zones, results),
+                uncored=formations.lacking(zones),
                 about=about,
             )
         )
     return viewer
-
-
-def without_plugs(zones: Sequence[Zone], results: Sequence[TargetComparison]) -> frozenset[str]:
-    """The names of those that have no plug in any well."""
-    cored = {name for result in results for name in result.plugs.labels.get(ZONE, ()) if name}
-    return uncored_zones(zones, lambda name: bool(shared_names([name], cored)) if cored else None)
 
 
 def _target_log(result: TargetComparison, well: Well) -> TargetLog:

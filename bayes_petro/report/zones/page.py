@@ -1,7 +1,6 @@
 """The page that `zones` writes beside its tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,15 +35,15 @@ def zone_logs(model: FieldModel, rules: NetRules, well: DrawnWell) -> WellLogs:
         return whole
 
     meaning = f"Net is the share of draws with {rules.net_text}."
-    logs = applied_logs(
+    return applied_logs(
         model,
         well.each,
         {name: on_every_row(values) for name, values in well.drawn.curves.items()},
+        uncored=well.uncored,
         net=on_every_row(well.drawn.net),
         pay=on_every_row(well.drawn.pay) if rules.pay else None,
         net_meaning=meaning + (f" Pay is {rules.pay_text}." if rules.pay else ""),
     )
-    return replace(logs, uncored=well.uncored)
 
 
 def zone_page(
