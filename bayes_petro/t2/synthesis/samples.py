@@ -10,7 +10,6 @@ from bayes_petro.errors import InputError
 from bayes_petro.t2.bins import T2Log
 from bayes_petro.t2.synthesis.features import WINDOWS, T2Samples, smoothed_logs
 from bayes_petro.targets import POROSITY
-from bayes_petro.wells.default_inputs import covering_logs, shared_logs
 from bayes_petro.wells.labels import find_label, is_label_name
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.neutron import with_matrix
@@ -19,6 +18,7 @@ from bayes_petro.wells.well import Note, Well
 
 FEWEST_DEPTHS = 50
 MOST_INPUTS = 50
+_COVERAGE = 0.6
 
 type Logged = Sequence[tuple[Well, T2Log]]
 
@@ -26,12 +26,7 @@ type Logged = Sequence[tuple[Well, T2Log]]
 def choose_inputs(logged: Logged, names: Sequence[str]) -> tuple[str, ...]:
     """The curves named; by default the usual logs that every well has at 60% or more of its NMR depths."""
     if not names:
-        remedy = (
-            "Or give the file of ordinary logs too; if its header spells the well otherwise, list both "
-            "under one [[well]] in a study file."
-        )
-        held = {well.name: _usual_logs(well, log) for well, log in logged}
-        return shared_logs(held, logged[0][0].origin, "NMR depths", remedy)
+        return _shared_logs(logged)
     study = Study(tuple(well for well, _ in logged))
     for name in names:
         if is_label_name(name) or find_label(name, study.labels()):
@@ -85,9 +80,26 @@ def join_logs(logged: Logged, inputs: tuple[str, ...], notes: list[Note]) -> tup
     return samples, pd.DataFrame(account, columns=["well", "reason", "rows"])
 
 
-def _usual_logs(well: Well, log: T2Log) -> list[str]:
+def _shared_logs(logged: Logged) -> tuple[str, ...]:
+    held = {well.name: _covering_logs(well, log) for well, log in logged}
+    inputs = tuple(name for name in DEFAULT_INPUTS if all(name in logs for logs in held.values()))
+    if not inputs:
+        found = "; ".join(f"{name} has {', '.join(logs) or 'none'}" for name, logs in held.items())
+        raise InputError(
+            f"{logged[0][0].origin}: no log among {', '.join(DEFAULT_INPUTS)} covers {_COVERAGE:.0%} of the "
+            f"NMR depths in every well ({found}). Name the columns to use with --inputs. Or give the file of "
+            "ordinary logs too; if its header spells the well otherwise, list both under one [[well]] in a "
+            "study file."
+        )
+    return inputs
+
+
+def _covering_logs(well: Well, log: T2Log) -> list[str]:
+    """The usual logs that cover most of the well's NMR depths."""
     names = [name for name in DEFAULT_INPUTS if name in well.curves]
-    return covering_logs(names, well.log_matrix(names)[np.isfinite(log.amplitudes[:, 0])])
+    present = np.isfinite(well.log_matrix(names)[np.isfinite(log.amplitudes[:, 0])])
+    logged = present[present.any(axis=1)]  # rows beyond every log say nothing on which log to use
+    return [name for name, at in zip(names, logged.T, strict=True) if len(at) and at.mean() >= _COVERAGE]
 
 
 def _factor(well: Well, log: T2Log, first_well: Well, first: T2Log) -> float:
