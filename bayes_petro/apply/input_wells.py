@@ -196,7 +196,7 @@ class InputWells:
             else {k: c for k, c in well.curves.items() if k == "TVD"}
         )
         kept |= {name: well.curve(name) for name in self._keep if well.find_curve(name)}
-        bare = replace(well, curves=kept)
+        bare = replace(well, curves=kept, trajectory=None if self._tvd else well.trajectory)
         return InputWell(bare, raw_logs, logs, flag, core_use, names, stem or well.name, held, guessed)
 
     def _warn(self, name: str, text: str) -> None:

@@ -88,10 +88,11 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], unit: str, *, along_hol
         thickness, gross, basis = pieces, length, "along hole"
         if survey is not None:
             vertical = np.abs(vertical_depth(*survey, lower) - vertical_depth(*survey, upper))
-            if (usable | unlike).any() and np.isfinite(vertical[usable | unlike]).all():
-                inside = survey[0][slice(*np.searchsorted(survey[0], [zone.top, zone.base]))]
-                gross = np.abs(np.diff(vertical_depth(*survey, np.r_[zone.top, inside, zone.base]))).sum()
-                thickness, basis = vertical, "TVD"
+            inside = survey[0][slice(*np.searchsorted(survey[0], [zone.top, zone.base]))]
+            whole = np.abs(np.diff(vertical_depth(*survey, np.r_[zone.top, inside, zone.base]))).sum()
+            counted = vertical[usable | unlike]
+            if np.isfinite(counted).all() if len(counted) else np.isfinite(whole):
+                thickness, gross, basis = vertical, whole, "TVD"
         weights.append((slice(before[samples.start], before[samples.stop]), thickness[usable] / METRES[unit]))
         shares = {
             "outside_share": pieces[flag[samples] == EDGE].sum() / length,
@@ -129,7 +130,9 @@ def _cut_apart(zones: list[Zone]) -> tuple[list[Zone], dict[int, list[str]]]:
 
 
 def _survey(well: Well, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """Measured and true vertical depths in m, where the well has a TVD curve with readings."""
+    """Measured and true vertical depths in m, from the deviation survey, or else from a TVD curve."""
+    if well.trajectory is not None:  # it may reach beyond the logs
+        return well.trajectory.depth, well.trajectory.tvd
     curve = well.curves.get("TVD")
     if curve is None:
         return None

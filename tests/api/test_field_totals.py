@@ -165,6 +165,16 @@ def test_totals_say_what_they_lack_or_mix(fitted, logs, tmp_path, write, las, sa
     assert result.field["zone"].tolist() == ["Sand", "All zones"]
 
 
+def test_a_survey_gives_vertical_thickness_above_the_logs(fitted, logs, tmp_path, write, las):
+    las(tmp_path / "w.las", logs, "W")
+    write(tmp_path / "s.csv", "MD (m),INC (deg),AZI (deg)\n0,0,0\n1000,60,0\n3000,60,0\n")
+    write(tmp_path / "t.csv", "WELL,ZONE,TOP (m),BASE (m)\nW,Cap,1900,1950\nW,Sand,1950,2010\n")
+    entry = 'tops = "t.csv"\n[[well]]\nname = "W"\nlogs = "w.las"\nsurvey = "s.csv"\n'
+    table = bp.zones(fitted, write(tmp_path / "study.toml", entry), realisations=20).table
+    assert table["thickness_basis"].tolist() == ["TVD", "TVD"]
+    assert table["gross_thickness"].tolist() == pytest.approx([25, 30])
+
+
 def _synthetic_field(rng, cored=5, uncored=5, rows=100):
     """Logs and the truth at every depth. The response differs by field, and the level by well."""
     step, slope, bend = 0.25, rng.normal(-2.0, 0.5), rng.normal(0, 0.01)
