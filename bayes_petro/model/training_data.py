@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
+
+import numpy as np
 
 from bayes_petro.io.further_targets import with_targets
 from bayes_petro.io.load import Data, study_of
@@ -9,9 +12,14 @@ from bayes_petro.model.limits import MIN_PLUGS
 from bayes_petro.model.spec import Options
 from bayes_petro.model.training_geology import check_categories, with_geology
 from bayes_petro.targets import KNOWN_TARGETS, TARGETS
+from bayes_petro.wells.mnemonics import ALIASES
 from bayes_petro.wells.plugs import Plugs
+from bayes_petro.wells.sampling import GAP_STEPS, depth_step
 from bayes_petro.wells.study import Study
-from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note
+from bayes_petro.wells.well import DEFAULT_INPUTS_NOTE, Note, Well
+
+_REGULAR = 0.9  # the share of a log's steps that are its usual one
+_WIDEST_LOG_STEP = 0.2  # m; plugs are seldom cut closer
 
 
 def training_data(data: Data, options: Options) -> tuple[Study, dict[str, Plugs]]:
@@ -43,11 +51,24 @@ def _too_few(plugs: Plugs) -> Note:
     return Note("warning", "", text)
 
 
+def _may_hold_core(well: Well) -> bool:
+    """Whether a column that was not recognised could be core: its readings are scattered, unlike a log's."""
+    for name, curve in well.curves.items():
+        if name not in ALIASES and curve.values.ndim == 1 and np.isfinite(curve.values).any():
+            steps = np.diff(np.sort(well.depth[np.isfinite(curve.values)]))
+            if not (len(steps) and np.isclose(steps, np.median(steps), rtol=0.05).mean() > _REGULAR):
+                return True
+            if np.median(steps) > min(GAP_STEPS * depth_step(well.depth), _WIDEST_LOG_STEP):
+                return True
+    return False
+
+
 def _lost_wells(study: Study, plugs: dict[str, Plugs]) -> Iterator[Note]:
     """Each well that gives a fit no plug, with the reasons."""
     for well in study.wells:
         if well.core is None:
-            yield Note("warning", well.name, "There is no core here to train on.")
+            level: Literal["info", "warning"] = "warning" if _may_hold_core(well) else "info"
+            yield Note(level, well.name, "There is no core here to train on.")
     for target, each in plugs.items():
         used = set(each.well.tolist())
         if lost := tuple(well for well in study.wells if well.core is not None and well.name not in used):

@@ -46,3 +46,16 @@ def test_a_faulty_log_is_named_the_same_whichever_inputs_are_chosen(inputs):
     said = warnings(table, inputs=inputs)
     assert said[0].startswith("C: RHOB is not used from 2048.0 to 2071.6 m")
     assert all(line.startswith("C: ") for line in said)
+
+
+@pytest.mark.parametrize(("every", "warns"), [(1, False), (3, True)])
+def test_a_well_without_core_draws_a_warning_only_if_a_column_could_be_core(
+    plug_table, tmp_path, every, warns
+):
+    plug_table.to_csv(tmp_path / "cored.csv", index=False)
+    row = np.arange(60)
+    logs = {"DEPTH (m)": 2000 + 0.15 * row, "GR (gAPI)": 50 + row, "RHOB (g/cm3)": 2.2 + 0.005 * row}
+    logs["LAB7"] = np.where(row % every, np.nan, 0.1 + 0.002 * row)
+    pd.DataFrame(logs).to_csv(tmp_path / "N.csv", index=False)
+    found = warnings([tmp_path / "cored.csv", tmp_path / "N.csv"])
+    assert ("N: There is no core here to train on." in found) == warns
