@@ -115,4 +115,7 @@ def predict(
         page.add if page else None,
     )
     found = replace(found, notes=(*model_notes(model), *found.notes), basis=core_basis(model))
-    return replace(found, page=page.write(found)) if page else found
+    if destination is None:
+        return found
+    written = page.write(found) if page else None
+    return replace(found, page=written, notes=(*found.notes, *destination.retire_pages(written)))

@@ -1,5 +1,6 @@
 """The table and the files that hold predicted curves, from any kind of model."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,7 @@ from bayes_petro.io.writers.curves import DIGITS, OutputCurve, rounded, write_cu
 from bayes_petro.io.writers.file_names import free_stem
 from bayes_petro.io.writers.outputs import HeldWells, Outputs
 from bayes_petro.model.spec import check_choice
+from bayes_petro.wells.marks import HeldWell
 from bayes_petro.wells.well import Note
 
 type WellCurves = tuple[InputWell, list[OutputCurve]]
@@ -80,6 +82,7 @@ class Destination:
         self._taken: set[str] = set()
         self._names: dict[int, str] = {}  # of the files of a batch's wells, by their id()
         self._held: list[WellCurves] = []
+        self._written: list[HeldWell] = []
         check_choice("format", self._format, _FORMATS)
         if self.is_folder and (suffix in _NO_FOLDERS or out.is_file()):
             raise InputError(
@@ -124,6 +127,7 @@ class Destination:
                     self._wells.fail(each.well.name, str(error))
                     continue
                 written[name] = [each.held]
+                self._written.append(each.held)
                 yield (each, curves), self.out / name
 
     def finish(self) -> None:
@@ -134,6 +138,23 @@ class Destination:
                 self._write(scratch / self.out.name, *self._held[0])
             else:
                 write_csv(curve_table(self._held, short=True), scratch / self.out.name)
+
+    @property
+    def page_stem(self) -> str:
+        """The name of the page that shows these curves, without any number or suffix."""
+        return "logs" if self.is_folder else f"{self.out.stem}_logs"
+
+    def retire_pages(self, current: Path | None) -> list[Note]:
+        """Remove earlier pages whose curves have all been replaced, and warn of any other that is
+        outdated.
+        """
+        pattern = re.compile(rf"{re.escape(self.page_stem)}(_\d+)?\.html")
+        left = self._outputs.retire(
+            lambda name: pattern.fullmatch(name) and self._outputs.folder / name != current,
+            self._written if self.is_folder else None,
+        )
+        text = "still shows an earlier run's curves for a well that was predicted again."
+        return [Note("warning", "", f"{self._outputs.folder / name} {text}") for name in left]
 
     def _check_count(self, count: int) -> None:
         if count > 1 and not self.is_folder and self._format == "las":

@@ -1,10 +1,13 @@
 """Which of a well's logs a model of core properties can use at each depth, and whether it knows the rock."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bayes_petro.apply.flags import EDGE, FEWER_LOGS, FINE, TOO_FEW, UNLIKE, Judged, has_value
 from bayes_petro.apply.input_wells import input_readings
 from bayes_petro.model.field_model import FieldModel
+from bayes_petro.screening.findings import Screening
 from bayes_petro.screening.notes import fault_notes
 from bayes_petro.screening.rocks import ROCK_NAMES
 from bayes_petro.screening.screen import screen
@@ -25,6 +28,14 @@ def judge_logs(model: FieldModel, well: Well, notes: list[Note]) -> Judged:
     on_scale = for_model(holding(well, known.inputs), known.inputs, known.units, [])[0]
     found = screen(on_scale, known, well.overrules, find_faults=model.gp().design.spec.robust)
     logs = np.where(found.faulty[:, [known.inputs.index(name) for name in inputs]], np.nan, raw)
+    judged = Judged(raw, logs, flags_of(found, inputs, logs))
+    notes += fault_notes(well, [fault for fault in found.faults if fault.log in inputs])
+    notes += [Note("warning", well.name, text) for text in _doubts(well, inputs, judged, found.rock)]
+    return judged
+
+
+def flags_of(found: Screening, inputs: Sequence[str], logs: np.ndarray) -> np.ndarray:
+    """(n,) FLAG, for `logs` (n, d) that are NaN where they are missing or faulty."""
     present = np.isfinite(logs)
     conditions = {
         UNLIKE: found.unlike,
@@ -32,10 +43,7 @@ def judge_logs(model: FieldModel, well: Well, notes: list[Note]) -> Judged:
         FEWER_LOGS: ~present.all(axis=1),
         EDGE: found.edge,
     }
-    judged = Judged(raw, logs, np.select(list(conditions.values()), list(conditions), FINE).astype(np.int8))
-    notes += fault_notes(well, [fault for fault in found.faults if fault.log in inputs])
-    notes += [Note("warning", well.name, text) for text in _doubts(well, inputs, judged, found.rock)]
-    return judged
+    return np.select(list(conditions.values()), list(conditions), FINE).astype(np.int8)
 
 
 def logs_used(logs: np.ndarray, flag: np.ndarray) -> np.ndarray:

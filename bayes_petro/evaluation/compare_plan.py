@@ -23,6 +23,7 @@ from bayes_petro.model.cored_formations import cored_in
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.limits import MIN_PLUGS, check_plugs, check_training
+from bayes_petro.model.screened_plugs import Screened
 from bayes_petro.model.spec import ModelSpec, Options
 from bayes_petro.model.transforms import TargetScale
 from bayes_petro.wells.pairs import twin_rows
@@ -77,10 +78,13 @@ class Plan:
 
         self.folds: list[Fold] = []
         self.warnings: list[str] = []
+        self._screened: dict[str, Screened] = {}
         self.seen, self.declined = {self.reference.name: plugs}, unscored.copy()
         for fold in folds:
             wells = np.setdiff1d(plugs.well[fold.test], plugs.well[fold.train]).tolist()
-            seen, too_few, unlike = screening.holding_out(wells).targets[target]
+            screened = screening.holding_out(wells)
+            self._screened |= dict.fromkeys(np.unique(plugs.well[fold.test]).tolist(), screened)
+            seen, too_few, unlike = screened.targets[target]
             scored = Fold(fold.name, fold.train & ~too_few, fold.test & ~too_few & ~unlike)
             try:
                 check_plugs(seen.take(scored.train))
@@ -191,6 +195,7 @@ class Plan:
             folds=[fold.name for fold in self.folds],
             declined=self.plugs.well[self.declined],
             uncored=self._uncored_zones(),
+            screened=self._screened,
             held_out=held_out,
             models={"gp": gp} | models,
             fits=fits,

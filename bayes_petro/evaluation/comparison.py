@@ -13,6 +13,7 @@ from bayes_petro.evaluation.loo import LeftOut
 from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.evaluation.scores import HeldOut, bootstrap_interval, within
 from bayes_petro.model.fitted import FittedGP
+from bayes_petro.model.screened_plugs import Screened
 from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.plugs import Plugs
 from bayes_petro.wells.sampling import depth_step
@@ -53,6 +54,7 @@ class TargetComparison:
         folds: the name of what each held out.
         declined: the well of each held-out plug that got no prediction, and on which no model is scored.
         uncored: the zones that some fold scored without any training plug in them.
+        screened: for each held-out well, the screening of the fold that held it out.
         models: by name: `gp`, each kernel, `paper-gp`, then the baselines.
         fits: each kernel, fitted to the training wells; to all wells if each was held out once.
         chosen: the one of those that `fit` would choose.
@@ -66,6 +68,7 @@ class TargetComparison:
     folds: list[str]
     declined: np.ndarray
     uncored: set[str]
+    screened: dict[str, Screened]
     held_out: HeldOut
     models: dict[str, ScoredModel]
     fits: list[FittedGP]

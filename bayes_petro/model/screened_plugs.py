@@ -38,11 +38,13 @@ class Screened:
     Attributes:
         study: its cored wells have nulls where their logs are faulty, and its notes tell of those near plugs.
         targets: without the optional inputs that the training wells do not favour.
+        screenings: of the cored wells, by name.
     """
 
     log_model: LogModel
     study: Study
     targets: dict[str, ScreenedPlugs]
+    screenings: dict[str, Screening]
 
 
 def screened(
@@ -86,7 +88,7 @@ def screened(
     whole = replace(
         study, wells=tuple(cleaned.get(well.name, well) for well in study.wells), notes=(*notes, *study.notes)
     )
-    return Screened(log_model, whole, targets)
+    return Screened(log_model, whole, targets, screenings)
 
 
 def _screened_plugs(

@@ -19,6 +19,7 @@ from bayes_petro.report.merging import merged_warnings
 from bayes_petro.report.page.html import Bullets, Page, Section, Table, write_page
 from bayes_petro.report.tracks.applied import applied_logs
 from bayes_petro.report.tracks.viewer import LogViewer
+from bayes_petro.report.tracks.well_logs import median_net
 from bayes_petro.wells.marks import HeldWell
 
 
@@ -35,7 +36,7 @@ class PredictedPage:
         force: bool,
     ) -> None:
         out = destination.out
-        folder, self._stem = (out, "logs") if destination.is_folder else (out.parent, f"{out.stem}_logs")
+        folder, self._stem = out if destination.is_folder else out.parent, destination.page_stem
         self._outputs = Outputs("predict", folder, [f"{self._stem}.html"], wells.inputs, force=force)
         self._model, self._header, self._viewer = model, destination.header, LogViewer()
         self._cored, self._held = cored, list[HeldWell]()
@@ -46,12 +47,7 @@ class PredictedPage:
             target.name: np.column_stack([values[f"{target.mnemonic}_Q{level}"] for level in (10, 50, 90)])
             for target in targets
         }
-        net, meaning = None, ""
-        if limited := [target for target in targets if target.cutoff is not None]:
-            margin = np.min([quantiles[t.name][:, 1] - t.cutoff for t in limited], axis=0)
-            net = np.where(np.isnan(margin), np.nan, margin >= 0)
-            limits = " and ".join(f"{t.cutoff:g} {t.unit} for {t.title.lower()}" for t in limited)
-            meaning = f"Net is where Q50 reaches the default cut-off: {limits}."
+        net, meaning = median_net({target: quantiles[target.name][:, 1] for target in targets})
         self._viewer.add(
             applied_logs(
                 self._model,

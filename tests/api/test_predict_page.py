@@ -94,12 +94,45 @@ def test_one_table_has_one_unit_and_a_folders_files_keep_their_own(fitted, logs,
     assert [well["unit"] for well, _ in wells_in(found.page)] == ["m", "ft"]
 
 
+@pytest.mark.parametrize("out", ["curves.csv", "folder"])
+def test_no_page_outlives_its_curves(fitted, logs, tmp_path, las, out):
+    file = las(tmp_path / "one.las", logs, "One")
+    page = bp.predict(fitted, file, tmp_path / out).page
+    bp.predict(fitted, file, tmp_path / out, report=False)
+    assert not page.exists()
+    bp.predict(fitted, file, tmp_path / out).page.write_text("mine")
+    again = bp.predict(fitted, file, tmp_path / out, report=False, force=True)
+    assert (page.read_text(), "earlier run's curves" in again.notes[-1].text) == ("mine", True)
+
+
+def test_a_page_of_other_wells_stays(fitted, logs, in_feet, tmp_path, las, said):
+    one, two = las(tmp_path / "one.las", logs, "One"), las(tmp_path / "two.las", in_feet, "Two")
+    page = bp.predict(fitted, one, tmp_path / "out").page
+    assert "earlier run" not in said(bp.predict(fitted, two, tmp_path / "out", report=False))
+    assert page.exists()
+    bp.predict(fitted, [one, two], tmp_path / "out")
+    assert "earlier run" in said(bp.predict(fitted, two, tmp_path / "out", report=False))
+    assert page.exists()
+
+
+def test_a_comparison_shows_the_flags_and_the_net_of_held_out_wells(plug_table, tmp_path):
+    table = plug_table.copy()
+    table.loc[60, "GR (gAPI)"] = np.nan
+    found = bp.compare(table, test="B", kernels="exp", baselines=False, starts=1, jobs=1, out=tmp_path)
+    (held_out, read), (training, _), _ = wells_in(tmp_path / "report.html")
+    assert np.flatnonzero(read(held_out["flag"]) == 3).tolist() == [10]
+    porosity, log_k = (each.models["gp"].forecast.quantiles[:, 12] for each in found.targets.values())
+    np.testing.assert_array_equal(read(held_out["net"]), (porosity >= 0.1) & (log_k >= 0))
+    assert not {"flag", "net"} & set(training)
+
+
 def test_uncored_formations_are_marked_and_logs_that_are_no_input_are_drawn(
     plug_table, logs, tops, tmp_path, las, run
 ):
     model, cored = tmp_path / "model.nc", plug_table.assign(ZONE="LOWER")
     bp.fit(cored, out=model, inputs="RHOB", targets="porosity", kernels="exp", starts=1, jobs=1)
-    result = run("predict", model, las(tmp_path / "a.las", logs), "--tops", tops, "--out", tmp_path / "out")
+    options = ["--new", "--tops", tops, "--out", tmp_path / "out"]
+    result = run("predict", model, las(tmp_path / "a.las", logs), *options)
     assert "no core in any training well: Upper\n" in result.output
     assert "42%" in result.output  # 21 of 50 depths
     ((well, _),) = wells_in(tmp_path / "out/logs.html")

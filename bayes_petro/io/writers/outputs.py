@@ -104,6 +104,26 @@ class Outputs:
                 with _locked(self.folder):
                     self._move_in(scratch, entries)
 
+    def retire(self, is_named: Callable[[str], object], wells: HeldWells | None) -> list[str]:
+        """Remove this command's files of such names that show only these `wells`, which were made anew.
+
+        Returns those that show one of them but stay, as they were edited or show others too. None stands
+        for every well.
+        """
+        if not any(map(is_named, read_ledger(self.folder))):
+            return []
+        marks, left = {mark for _, own in wells or () for mark in own}, []
+        with explaining_failure(self.folder), _locked(self.folder):
+            for name, (entry, *_) in read_ledger(self.folder).items():
+                if not (is_named(name) and entry.command == self._command and (now := self._checksum(name))):
+                    continue
+                renewed = [wells is None or not marks.isdisjoint(own) for _, own in entry.wells]
+                if all(renewed) and now == entry.checksum:
+                    (self.folder / name).unlink()
+                elif any(renewed):
+                    left.append(name)
+        return left
+
     def _move_in(self, scratch: Path, entries: dict[str, Entry]) -> None:
         # Another run, or the user, may have been at work here since the first check.
         present = {name: self._checksum(name) for name in entries}

@@ -1,6 +1,6 @@
 """What the log viewer shows of one well, as plain arrays. Depths are in m, and in any order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -62,3 +62,14 @@ class WellLogs:
     zones: Sequence[Zone] = ()
     uncored: frozenset[str] = frozenset()
     about: str = ""
+
+
+def median_net(medians: Mapping[Target, np.ndarray]) -> tuple[np.ndarray | None, str]:
+    """From each target's (n,) Q50: `net` under the default cut-offs, if there are any, and `net_meaning`."""
+    cutoffs = {target: target.cutoff for target in medians if target.cutoff is not None}
+    if not cutoffs:
+        return None, ""
+    margin = np.min([medians[target] - cutoff for target, cutoff in cutoffs.items()], axis=0)
+    limits = " and ".join(f"{t.cutoff:g} {t.unit} for {t.title.lower()}" for t in cutoffs)
+    net = np.where(np.isnan(margin), np.nan, margin >= 0)
+    return net, f"Net is where Q50 reaches the default cut-off: {limits}."
