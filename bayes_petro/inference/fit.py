@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayes_petro.inference.convergence import convergence_problem
 from bayes_petro.inference.density import Density, Likelihood, density_of, design_density
+from bayes_petro.inference.geometry import Geometry
 from bayes_petro.inference.mode import UNSETTLED, find_mode, is_mode
+from bayes_petro.inference.nuts import run_nuts
 from bayes_petro.inference.sampled import sampled_fit
 from bayes_petro.model.design import Design
 from bayes_petro.model.fitted import Estimate, FittedGP
@@ -45,12 +48,17 @@ def sample(fitted: FittedGP, sampling: Sampling, starmap: Callable = itertools.s
     """Turn a MAP fit into a NUTS fit."""
     if fitted.design.spec.solver == "pymc":
         return _sample_by_pymc(fitted, sampling, starmap)
-    from bayes_petro.inference.nuts import run_nuts
+    from bayes_petro.inference.surrogate import Prior
+    from bayes_petro.inference.surrogate_learning import learn_surrogate
 
-    began = time.perf_counter()
-    mode = fitted.estimate.mode
-    covariance = density_of(fitted).laplace_covariance(mode)
-    draws, problem = run_nuts(partial(density_of, fitted), mode, covariance, sampling, starmap)
+    began, make_density = time.perf_counter(), partial(density_of, fitted)
+    mode, hyper, surrogate = fitted.estimate.mode, fitted.design.hyper, None
+    geometry = Geometry.normal(mode, make_density().laplace_covariance(mode))
+    if not sampling.exact_gradients:
+        prior = Prior(hyper.prior_mean, hyper.prior_sd)
+        surrogate, geometry = learn_surrogate(make_density, prior, geometry, sampling.seed, starmap)
+    draws = run_nuts(make_density, geometry, sampling, starmap, surrogate)
+    problem = convergence_problem(draws)
     sampler = "surrogate" if "accepted" in draws else "exact"
     return sampled_fit(fitted, draws, problem=problem, sampler=sampler, seconds=time.perf_counter() - began)
 

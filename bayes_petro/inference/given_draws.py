@@ -7,14 +7,9 @@ import numpy as np
 import xarray as xr
 
 from bayes_petro.errors import InputError
+from bayes_petro.inference.convergence import convergence_problem, stacked
 from bayes_petro.inference.density import density_of, design_density
-from bayes_petro.inference.sampled import (
-    convergence_problem,
-    kept_along,
-    sampled_fit,
-    sampler_statistics,
-    stacked,
-)
+from bayes_petro.inference.sampled import kept_along, sampled_fit, sampler_statistics
 from bayes_petro.model.effects import named_effects
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.hyperparameters import Hyperparameters

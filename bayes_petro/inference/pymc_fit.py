@@ -7,11 +7,12 @@ import pymc as pm
 import pytensor.tensor as pt
 from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
 
+from bayes_petro.inference.convergence import Draws, convergence_problem, stacked
 from bayes_petro.inference.density import density_of
 from bayes_petro.inference.given_draws import log_hyperparameters
 from bayes_petro.inference.mode import starting_points
 from bayes_petro.inference.pymc_model import GPModel
-from bayes_petro.inference.sampled import Draws, convergence_problem, kept_along, sampler_statistics, stacked
+from bayes_petro.inference.sampled import kept_along, sampler_statistics
 from bayes_petro.inference.uncompiled import UNCOMPILED
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import Sampling

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bayes_petro.inference.convergence import MAX_RHAT, MIN_ESS
+from bayes_petro.inference.convergence import Draws
 from bayes_petro.inference.density import density_of
 from bayes_petro.model.fitted import Estimate, FittedGP
-
-type Draws = dict[str, np.ndarray]
 
 # ArviZ's name for each statistic that the diagnostics read, and then nutpie's.
 _STATS = {
@@ -59,22 +57,3 @@ def sampler_statistics(stats: Mapping[Any, Any]) -> Draws:
         for name, values in found.items()
         if values is not None and set(values.dims) == {"chain", "draw"}
     }
-
-
-def stacked(chains: list[Draws]) -> Draws:
-    return {name: np.stack([chain[name] for chain in chains]) for name in min(chains, key=len)}
-
-
-def convergence_problem(draws: Draws) -> str:
-    """Why these draws do not count as converged; empty if they do."""
-    from bayes_petro.inference.nuts import worst_diagnostics
-
-    divergences = int(np.sum(draws.get("diverging", 0)))
-    problems = [f"{divergences} divergent transitions"] if divergences else []
-    if len(draws["theta"]) < 2:
-        return "; ".join([*problems, "one chain cannot show convergence"])
-    with np.errstate(all="ignore"):  # a chain that never moved has no variance
-        rhat, bulk, tail = worst_diagnostics(draws["theta"])
-    if not (rhat <= MAX_RHAT and bulk >= MIN_ESS and tail >= MIN_ESS):
-        problems.append(f"R-hat {rhat:.3f}, ESS {bulk:.0f} (bulk) and {tail:.0f} (tail)")
-    return "; ".join(problems)

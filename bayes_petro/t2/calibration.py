@@ -18,6 +18,9 @@ from bayes_petro.baselines.nmr_power_law import (
     most_probable,
     prior,
 )
+from bayes_petro.inference.convergence import convergence_problem
+from bayes_petro.inference.geometry import Geometry
+from bayes_petro.inference.nuts import run_nuts
 from bayes_petro.model.spec import Sampling
 from bayes_petro.targets import PERMEABILITY
 from bayes_petro.wells.well import Curve, Note, Well
@@ -62,11 +65,9 @@ def calibrate_to_core(
 
 def _sample(formula: Formula, core: Measurements, seed: int) -> tuple[np.ndarray, str]:
     """(draws, 4) points of `prior` and any problem, by NUTS with least squares' covariance as the metric."""
-    from bayes_petro.inference.nuts import run_nuts  # PyMC is slow to import
-
     mode = most_probable(formula, core)
     precision = np.diag(prior(formula)[1] ** -2 + [0, 0, 0, len(core.log_k)])
     precision[:3, :3] += core.regressors.T @ core.regressors / np.exp(2 * mode[3])
     density = partial(log_posterior, formula, core)
-    draws, problem = run_nuts(lambda: density, mode, np.linalg.inv(precision), Sampling(seed=seed))
-    return draws["theta"].reshape(-1, 4), problem
+    draws = run_nuts(lambda: density, Geometry.normal(mode, np.linalg.inv(precision)), Sampling(seed=seed))
+    return draws["theta"].reshape(-1, 4), convergence_problem(draws)

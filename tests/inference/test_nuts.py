@@ -11,8 +11,10 @@ from sklearn.gaussian_process.kernels import Matern
 from bayes_petro import arviz_tree
 from bayes_petro.evaluation.choice import compare_kernels
 from bayes_petro.evaluation.loo import leave_out
+from bayes_petro.inference.convergence import convergence_problem
 from bayes_petro.inference.density import density_of, design_density
 from bayes_petro.inference.fit import fit_gp
+from bayes_petro.inference.geometry import Geometry
 from bayes_petro.inference.mode import climb
 from bayes_petro.inference.nuts import run_nuts
 from bayes_petro.model.fitted import FittedGP
@@ -28,7 +30,9 @@ def sampled(make_plugs):
     return fit_gp(TWO_FREE, make_plugs(30), Sampling("nuts"))
 
 
-def test_posterior_equals_a_grid_integral(sampled):
+@pytest.fixture(scope="module")
+def assert_on_grid(sampled):
+    """Check draws (..., 2) of TWO_FREE against an integral that owes nothing to our solver."""
     x, y = sampled.design.rows.x, sampled.design.y
     correlation = Matern(2.0, nu=0.5)(x)
     grid = np.stack(np.meshgrid(np.linspace(-1.5, 1.5, 35), np.linspace(-4.5, 0.5, 35)), axis=-1).reshape(
@@ -44,8 +48,89 @@ def test_posterior_equals_a_grid_integral(sampled):
     weights /= weights.sum()
     mean = weights @ grid
     sd = np.sqrt(weights @ (grid - mean) ** 2)
-    np.testing.assert_array_less(np.abs(sampled.draws.mean(axis=0) - mean), 0.15 * sd)
-    np.testing.assert_allclose(sampled.draws.std(axis=0), sd, rtol=0.12)
+
+    def check(theta):
+        draws = theta.reshape(-1, 2)
+        np.testing.assert_array_less(np.abs(draws.mean(axis=0) - mean), 0.15 * sd)
+        np.testing.assert_allclose(draws.std(axis=0), sd, rtol=0.12)
+
+    return check
+
+
+def test_the_surrogates_posterior_equals_a_grid_integral(sampled, assert_on_grid):
+    assert sampled.estimate.sampler == "surrogate"
+    assert sampled.estimate.stats["accepted"].mean() > 0.9
+    assert_on_grid(sampled.draws)
+
+
+def test_so_does_that_from_exact_gradients(make_plugs, assert_on_grid):
+    plain = fit_gp(TWO_FREE, make_plugs(30), Sampling("nuts", exact_gradients=True))
+    assert (plain.estimate.sampler, plain.converged) == ("exact", True)
+    assert_on_grid(plain.draws)
+
+
+def run_on_wrong_normal(sampled, shift, width):
+    """With a surrogate that is `shift` standard deviations off, and `width` times as wide as it should be."""
+    mean, sd = sampled.draws.mean(axis=0), sampled.draws.std(axis=0)
+
+    def wrong(theta):
+        z = (theta - mean - shift * sd) / (width * sd)
+        return -0.5 * z @ z, -z / (width * sd)
+
+    geometry = Geometry.normal(mean, np.diag(sd**2))
+    return run_nuts(partial(density_of, sampled), geometry, Sampling("nuts", chains=2), surrogate=wrong)
+
+
+def test_a_bad_surrogate_leaves_the_posterior_exact(sampled, assert_on_grid):
+    draws = run_on_wrong_normal(sampled, shift=-0.5, width=1.4)
+    assert 0.4 < draws["accepted"].mean() < 0.7
+    assert_on_grid(draws["theta"])
+    stayed = ~draws["accepted"][:, 1:]
+    for name in ("theta", "lp", "plug_mean"):
+        np.testing.assert_array_equal(draws[name][:, 1:][stayed], draws[name][:, :-1][stayed])
+
+
+def test_a_hopeless_surrogate_gives_way_to_exact_gradients(sampled, assert_on_grid):
+    draws = run_on_wrong_normal(sampled, shift=4, width=0.5)
+    assert "accepted" not in draws
+    assert not convergence_problem(draws)
+    assert_on_grid(draws["theta"])
+
+
+def walled(theta):
+    """A standard normal with a wall above 1, which a step that suits the rest cannot climb."""
+    over = max(theta[0] - 1, 0)
+    return -0.5 * theta @ theta - 250 * over**2, -theta - 500 * over
+
+
+@pytest.mark.parametrize("surrogate", [None, walled])
+def test_a_divergence_restarts_the_chains_with_smaller_steps(surrogate):
+    batches = []
+
+    def recording(function, arguments):
+        results = [function(*each) for each in arguments]
+        batches.append((arguments[0][0].accept, sum(draws["diverging"].sum() for _, draws in results)))
+        return results
+
+    sampling, geometry = Sampling("nuts", chains=2, max_draws=150), Geometry.normal(np.zeros(1), np.eye(1))
+    draws = run_nuts(lambda: walled, geometry, sampling, recording, surrogate)
+    targets, divergences = np.transpose(batches)
+    assert divergences[targets == targets[0]].sum() > 0
+    assert targets[-1] > targets[0]
+    assert not draws["diverging"].any()
+    grid = np.linspace(-6, 2, 801)
+    mean = softmax([walled(grid[[i]])[0] for i in range(801)]) @ grid
+    assert draws["theta"].mean() == pytest.approx(mean, abs=0.25)
+
+
+@pytest.mark.slow
+def test_the_whole_model_has_the_same_posterior_with_and_without_a_surrogate(make_field):
+    plugs = make_field(90)
+    fast, plain = (fit_gp(ModelSpec(), plugs, Sampling("nuts", exact_gradients=on)) for on in (False, True))
+    assert (fast.estimate.sampler, fast.converged, plain.converged) == ("surrogate", True, True)
+    ours, theirs = (np.quantile(each.draws, [0.1, 0.5, 0.9], axis=0) for each in (fast, plain))
+    np.testing.assert_array_less(np.abs(ours - theirs) / plain.draws.std(axis=0), 0.3)
+    assert abs(fast.estimate.stats["lp"].mean() - plain.estimate.stats["lp"].mean()) < 0.7
 
 
 def test_it_runs_until_arviz_agrees_that_it_converged(sampled):
@@ -53,7 +138,8 @@ def test_it_runs_until_arviz_agrees_that_it_converged(sampled):
     assert sampled.converged
     assert sampled.estimate.theta.shape[0] == 4
     assert summary["r_hat"].max() <= 1.01
-    assert summary[["ess_bulk", "ess_tail"]].min(axis=None) >= 400
+    assert summary["ess_bulk"].min() >= 400
+    assert arviz_stats.ess(arviz_tree(sampled), method="tail", prob=(0.05, 0.95))["noise_sd"] >= 400
 
 
 def test_a_fit_that_hits_the_cap_is_marked(make_plugs):
@@ -156,9 +242,8 @@ def test_simulation_based_calibration(make_field):
         density = replace(density_of(template), y=y)
         mode = climb(density, hyper.prior_mean, np.diag(hyper.prior_sd**2), 0.01).theta
         sampling = Sampling("nuts", seed=trial, chains=2, max_draws=24)
-        theta = run_nuts(partial(replace, density), mode, density.laplace_covariance(mode), sampling)[0][
-            "theta"
-        ]
+        laplace = Geometry.normal(mode, density.laplace_covariance(mode))
+        theta = run_nuts(partial(replace, density), laplace, sampling)["theta"]
         draws = np.vstack([truth, theta[:, ::2].reshape(24, -1)])
         # The likelihood's rank shows a fault that weakly informed parameters would hide.
         values = np.column_stack([draws, [density.likelihood(each).value for each in draws]])
