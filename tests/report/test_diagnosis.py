@@ -15,6 +15,7 @@ from bayes_petro.evaluation.sampler_run import SamplerRun
 from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.spec import ModelSpec, Sampling
+from bayes_petro.report.diagnosis.draw_plots import power_scaling
 from bayes_petro.report.diagnosis.figures import forest
 from bayes_petro.report.diagnosis.page import diagnosis_page
 from bayes_petro.report.diagnosis.verdict import main_effects, short_summary, verdict
@@ -77,6 +78,12 @@ def test_chains_that_never_moved_fail_the_review(sampled_model):
     diagnosis = diagnose(model)
     assert diagnosis.verdict[0].startswith("Do not rely on this model")
     assert "accepted 50% of" in diagnosis_page(model, diagnosis).findings[1]
+
+
+def test_power_scaling_is_drawn_for_a_single_hyperparameter(diagnosed):
+    review = diagnosed[0].reviews[0]
+    figure = power_scaling(replace(review, summary=review.summary.head(1)))
+    assert [len(axes.lines) for axes in figure.axes] == [3, 3]
 
 
 def test_the_verdict_claims_nothing_of_divergences_that_were_not_recorded(diagnosed):

@@ -150,8 +150,10 @@ def power_scaling(review: Review) -> Figure:
     }
     shades = [BLUE, INK, ORANGE]
     data = tree["posterior"].to_dataset().expand_dims(coords)
+    tree["posterior/lp"] = tree["sample_stats/lp"]  # ArviZ fails on a posterior with only one variable
     arviz_plots.plot_psense_dist(
         tree,
+        var_names=list(labels),
         alphas=POWERS,
         kind="ecdf",
         plot_collection=on_panels(data, by_part, aes={"color": ["alpha"]}, color=shades),
