@@ -1,5 +1,7 @@
 """The Typer app. Command modules import their workflow inside the command, so `--help` starts at once."""
 
+import atexit
+import gc
 from typing import Annotated, Any
 
 import typer
@@ -15,6 +17,8 @@ from bayes_petro.cli.predict import predict
 from bayes_petro.cli.t2 import t2
 from bayes_petro.cli.zones import zones
 from bayes_petro.errors import InputError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 
 class _Commands(TyperGroup):
@@ -46,6 +50,10 @@ def main(
     ] = False,
 ) -> None:
     """Porosity and permeability from well logs, with Bayesian Gaussian processes."""
+    # The libraries make many lasting objects. Searching those for garbage, during the imports and again
+    # at the exit, took a fifth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 # In the order of a study, which `--help` keeps.

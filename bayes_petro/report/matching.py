@@ -85,9 +85,9 @@ def before_and_after(well: Well, runs: Sequence[RunShift]) -> Figure:
     """Two tracks for each run: its plugs on the log, before and after the shift."""
     core = well.core
     assert core is not None
-    figure, _ = new_figure(size=(PAGE_WIDTH * max(len(runs), 1.3) / _RUNS_IN_A_FIGURE, 6.2))
-    figure.clear()
-    for panel, run in zip(figure.subfigures(1, len(runs), squeeze=False)[0], runs, strict=True):
+    width = PAGE_WIDTH * max(len(runs), 1.3) / _RUNS_IN_A_FIGURE
+    figure, pairs = _pairs_of_tracks(len(runs), width)
+    for tracks, run in zip(pairs, runs, strict=True):
         rows = core.run == run.run
         label, signal = core_signal(core, rows)
         margin = abs(run.shift) + 1.5
@@ -99,15 +99,29 @@ def before_and_after(well: Well, runs: Sequence[RunShift]) -> Figure:
             ("before", core.driller_depth, GREY, run.r_before),
             ("after", core.depth, after, run.r_after),
         )
-        tracks = panel.subplots(1, 2, sharex=True, sharey=True)
         for axes, (when, depth, colour, r) in zip(tracks, states, strict=True):
             axes.plot(*log, color=INK, linewidth=0.9)
             axes.plot(signal, depth[rows], "o", color=colour, markersize=3)
             axes.set_title(when if np.isnan(r) else f"{when}, r {r:.2f}", fontsize=9, fontweight="normal")
         tracks[0].set(ylim=(base, top), ylabel="Depth (m)")
-        panel.suptitle(f"Core {run.run}: {run.shift:+.2f} m, {run.status}", fontsize=10, fontweight="bold")
-        panel.supxlabel(f"Core {label}, and {name} scaled" if name else f"Core {label}", fontsize=9)
+        middle = (tracks[0].get_position().x0 + tracks[1].get_position().x1) / 2
+        title = f"Core {run.run}: {run.shift:+.2f} m, {run.status}"
+        figure.text(middle, 0.97, title, ha="center", fontsize=10, fontweight="bold")
+        caption = f"Core {label}, and {name} scaled" if name else f"Core {label}"
+        figure.text(middle, 0.012, caption, ha="center", fontsize=9)
     return figure
+
+
+def _pairs_of_tracks(count: int, width: float) -> tuple[Figure, list[np.ndarray]]:
+    """Each pair shares its axes. Automatic layout would double the time to draw a field's hundreds."""
+    figure, _ = new_figure(size=(width, 6.2), margins={"left": 0.1})
+    figure.clear()
+    pairs = []
+    for place in range(count):
+        left, right = place / count + 0.72 / width, (place + 1) / count - 0.12 / width
+        margins = {"left": left, "right": right, "bottom": 0.08, "top": 0.92, "wspace": 0.12}
+        pairs.append(figure.subplots(1, 2, sharex=True, sharey=True, gridspec_kw=margins))
+    return figure, pairs
 
 
 def _scaled_log(

@@ -7,10 +7,10 @@ along depth, weighed by a prior that favours small shifts and against the chance
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from bayes_petro.errors import InputError
 from bayes_petro.targets import PERMEABILITY, POROSITY
@@ -133,7 +133,8 @@ def _match_run(well: Well, rows: np.ndarray, run: RunShift, max_shift: float, *,
     if not search:
         return replace(run, r_after=_correlation(signal, readings[-1]))
     # Tight streaks show best in the values, and stray plugs do least harm to the ranks.
-    ranks = ndtri((pd.Series(signal).rank().to_numpy() - 0.5) / len(signal))
+    shares = (pd.Series(signal).rank().to_numpy() - 0.5) / len(signal)
+    ranks = np.array(list(map(NormalDist().inv_cdf, shares)))  # spares `inspect` the import of SciPy
     evidence = log_evidence(depth, np.vstack([signal, ranks]), readings[:-1]).mean(axis=0)
     log_prior = -np.log1p((grid / _PRIOR_SCALE) ** 2)
     log_weight = evidence + log_prior - np.logaddexp.reduce(log_prior)
