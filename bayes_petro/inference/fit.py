@@ -100,9 +100,9 @@ def _mode_by_pymc(design: Design, sampling: Sampling) -> FittedGP:
 
 
 def _search(design: Design, sampling: Sampling) -> FittedGP:
-    began, inducing = time.perf_counter(), design.choose_inducing()
-    mode, density, streak_rate, problem = find_mode(
-        design, inducing, sampling.starts, np.random.default_rng(sampling.seed)
+    began = time.perf_counter()
+    mode, inducing, density, streak_rate, problem = find_mode(
+        design, sampling.starts, np.random.default_rng(sampling.seed)
     )
     found = _Mode(mode, density.sites, inducing, streak_rate, problem, _evaluated(density, mode))
     del density  # with its work space

@@ -145,10 +145,12 @@ def is_mode(density: Density, theta: np.ndarray) -> bool:
 
 
 def find_mode(
-    design: Design, inducing: np.ndarray, starts: int, rng: np.random.Generator
-) -> tuple[np.ndarray, Density, float, str]:
-    """The mode (size,), the density with its final sites, the rate of streaks, and any problem."""
-    hyper, count = design.hyper, len(design.y)
+    design: Design, starts: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, Density, float, str]:
+    """The mode (size,), the inducing points, the density with its final sites, the rate of streaks, and any
+    problem.
+    """
+    hyper, count, inducing = design.hyper, len(design.y), design.choose_inducing()
     pilots = _pilots(count, _GROWTH[design.solver_name])
     if pilots and design.is_variational:
         pilots[-1] = _with_every_rock(pilots[-1], design.rows.x, inducing)
@@ -166,10 +168,15 @@ def find_mode(
         peak, _ = stage.settle(peak, 10 * _tolerance(stage.size), 1, robust=False)
         # Some hyperparameters sharpen with every plug, and others hardly at all.
         peak = peak._replace(covariance=peak.covariance * (stage.size / len(index)) ** 0.7)
+        if design.is_variational and design.spec.well_terms and len(index) == count:
+            # Context and zones give the kernel more inputs than the points can cover, so they go along
+            # those that the pilot found to matter.
+            inducing = design.choose_inducing(peak.theta)
         stage = _Stage(design, inducing, index)
     peak, settled = stage.settle(peak, _tolerance(count), _SITE_ROUNDS, design.spec.robust)
     return (
         peak.theta,
+        inducing,
         stage.density,
         stage.streaks.rate,
         "" if settled else UNSETTLED,

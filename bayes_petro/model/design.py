@@ -103,11 +103,14 @@ class Design:
         most = self.spec.fitc_up_to
         return self.solver_name == "sparse" and most is not None and len(self.y) > most * self.spec.inducing
 
-    def choose_inducing(self) -> np.ndarray:
-        """(m, d) inducing points; none for the exact solver."""
+    def choose_inducing(self, theta: np.ndarray | None = None) -> np.ndarray:
+        """(m, d) inducing points, spread by the lengths at theta or the prior's; none for the
+        exact solver.
+        """
         if self.solver_name == "exact":
             return self.rows.x[:0]
-        lengths = self.hyper.at(self.hyper.prior_mean, self.rows.take(slice(0))).scales.lengths
+        theta = self.hyper.prior_mean if theta is None else theta
+        lengths = self.hyper.at(theta, self.rows.take(slice(0))).scales.lengths
         return spread_points(self.rows.x, self.spec.inducing, lengths)
 
     def solver(self, inducing: np.ndarray) -> Solver:
