@@ -53,6 +53,7 @@ def draw_well(
         net, pay = rules.select(values)
         passed += [np.count_nonzero(each, axis=1) for each in (net, pay)]
         found.append(zone_sums(weights, model.targets, values, net, pay, rules))
+        del batch, values  # or else they are kept while the next are drawn
     curves = {
         gp.target.name: gp.design.scale.physical(
             predict(gp, samples, tuple(LEVELS.values()), moments=False).quantiles

@@ -65,11 +65,12 @@ def realisations(
         for size in _even_parts(block, -(-block // widest)):
             batch = _latent(paths, len(samples), size, common, own, loadings, mirrored)
             for index, (fitted, theta, (points, beds)) in enumerate(zip(fits, thetas, placed, strict=True)):
-                latent = batch[index][:, :count]
-                add_streaks(latent, points.group, beds, fitted.streaks, own)
-                batch[index] = fitted.on_scale(fitted.warp(theta).measured(latent))
+                batch[index] = batch[index][:, :count]
+                add_streaks(batch[index], points.group, beds, fitted.streaks, own)
+                batch[index] = fitted.on_scale(fitted.warp(theta).measured(batch[index]))
             count -= size * in_set
             yield batch
+            del batch  # or else it is kept while the next is drawn
 
 
 def response_share(values: np.ndarray) -> np.ndarray:
