@@ -45,7 +45,7 @@ def choose_core(model: FieldModel, names: Sequence[str], depth: np.ndarray, logs
             "If it is that well, check the depths and their unit, or fit again with these logs."
         )
     targets = [target for target, fitted in model.chosen.items() if match in fitted.design.wells]
-    return CoreUse(match, targets[0] if len(targets) < len(model.fits) else None)
+    return CoreUse(match, " and ".join(targets) if len(targets) < len(model.fits) else None)
 
 
 def _misfits(model: FieldModel, depth: np.ndarray, logs: np.ndarray) -> dict[str, float]:

@@ -28,7 +28,7 @@ from bayes_petro.wells.well import Note, Well
 class CoreUse:
     """The training well whose core is used; "" for a new well.
 
-    `only` names the target where the well has plugs of just one of two. `doubt` is for the user to check.
+    `only` names the targets that the well has plugs of, if not all. `doubt` is for the user to check.
     """
 
     well: str = ""

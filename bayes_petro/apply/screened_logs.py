@@ -11,6 +11,8 @@ from bayes_petro.screening.findings import Screening
 from bayes_petro.screening.notes import fault_notes
 from bayes_petro.screening.rocks import ROCK_NAMES
 from bayes_petro.screening.screen import screen
+from bayes_petro.targets import Target
+from bayes_petro.wells.context import with_log_resistivity
 from bayes_petro.wells.default_inputs import enough_logs, holding
 from bayes_petro.wells.neutron import for_model
 from bayes_petro.wells.well import Note, Well
@@ -28,7 +30,18 @@ def judge_logs(model: FieldModel, well: Well, notes: list[Note]) -> Judged:
     on_scale = for_model(holding(well, known.inputs), known.inputs, known.units, [])[0]
     found = screen(on_scale, known, well.overrules, find_faults=model.gp().design.spec.robust)
     logs = np.where(found.faulty[:, [known.inputs.index(name) for name in inputs]], np.nan, raw)
-    judged = Judged(raw, logs, flags_of(found, inputs, logs))
+    flag = flags_of(found, inputs, logs)
+    for target, beyond in _beyond_own_plugs(model, logs).items():
+        rows = beyond.any(axis=1) & has_value(flag)
+        flag[rows & (flag == FINE)] = EDGE
+        if rows.sum() > _SOME * has_value(flag).sum():
+            text = (
+                f"{target.title} is extrapolated at {rows.sum() / has_value(flag).sum():.0%} of the "
+                f"predicted depths, where {inputs[beyond[rows].sum(axis=0).argmax()]} or another log lies "
+                "far outside the range of the plugs that have it. Do not rely on it there."
+            )
+            notes.append(Note("warning", well.name, text))
+    judged = Judged(raw, logs, flag)
     notes += fault_notes(well, [fault for fault in found.faults if fault.log in inputs])
     notes += [Note("warning", well.name, text) for text in _doubts(well, inputs, judged, found.rock)]
     return judged
@@ -44,6 +57,21 @@ def flags_of(found: Screening, inputs: Sequence[str], logs: np.ndarray) -> np.nd
         EDGE: found.edge,
     }
     return np.select(list(conditions.values()), list(conditions), FINE).astype(np.int8)
+
+
+def _beyond_own_plugs(model: FieldModel, logs: np.ndarray) -> dict[Target, np.ndarray]:
+    """By target, (n, d) where a log is far outside the range of its plugs, but not of all the core.
+
+    Screening knows the core as a whole, while a saturation may have been measured in the oil leg alone.
+    """
+    readings, beyond = with_log_resistivity(logs, model.units), {}
+    for fitted in model.chosen.values():
+        cored = with_log_resistivity(fitted.design.plugs.logs, model.units)
+        margin = fitted.design.scaling.context_spread
+        least, most = np.fmin.reduce(cored) - margin, np.fmax.reduce(cored) + margin
+        beyond[fitted.target] = (readings < least) | (readings > most)
+    for_all = np.logical_and.reduce(list(beyond.values()))
+    return {target: own & ~for_all for target, own in beyond.items()}
 
 
 def logs_used(logs: np.ndarray, flag: np.ndarray) -> np.ndarray:

@@ -126,6 +126,19 @@ def test_a_comparison_shows_the_flags_and_the_net_of_held_out_wells(plug_table, 
     assert not {"flag", "net"} & set(training)
 
 
+def test_a_target_cored_in_part_of_the_rock_is_flagged_beyond_it(plug_table, said):
+    resistivity = plug_table["RT (ohm.m)"]
+    in_oil = (resistivity > 5) & (plug_table["WELL"] != "C")
+    table = plug_table.assign(**{"CORE_SW (v/v)": (resistivity**-0.5).where(in_oil)})
+    model = bp.fit(table, targets="porosity,permeability,water_saturation", kernels="exp", starts=1, jobs=1)
+    found = bp.predict(model, table[100:].iloc[:, :5])
+    flag, resistivity = found.curves["FLAG"].to_numpy(), resistivity[100:].to_numpy()
+    assert set(flag[resistivity < 2]) == {1}
+    assert np.median(flag[resistivity > 5]) == 0
+    assert "Water saturation is extrapolated at" in said(found)
+    assert found.wells["treated_as"].item() == "cored, tied to C (porosity and permeability only)"
+
+
 def test_uncored_formations_are_marked_and_logs_that_are_no_input_are_drawn(
     plug_table, logs, tops, tmp_path, las, run
 ):
