@@ -6,7 +6,7 @@ import numpy as np
 
 FINE, EDGE, TOO_FEW, FEWER_LOGS, UNLIKE = range(5)
 FLAG_MEANING = (
-    "0 fine, 1 edge of the training rock, 2 too few logs, 3 without a missing or faulty log, "
+    "0 fine, 1 edge of the training rock, 2 too few logs, 3 a log is missing or faulty, "
     "4 unlike any cored rock"
 )
 

@@ -34,7 +34,10 @@ _COLUMNS = {
         "Of the zone's length, the part at the edge of the training rock (FLAG 1).",
     ),
     "missing_share": ("fraction", "The part with too few logs (FLAG 2), which no figure covers."),
-    "fewer_logs_share": ("fraction", "The part predicted without a missing or faulty log (FLAG 3)."),
+    "fewer_logs_share": (
+        "fraction",
+        "The part where a log is missing or faulty, predicted from the rest (FLAG 3).",
+    ),
     "unlogged_share": ("fraction", "The part with no samples, which no figure covers."),
     "treated_as": ("", "Whether the prediction is tied to the well's own core."),
     "formation_cored": (

@@ -64,8 +64,10 @@ def _show(result: "ZoneSummary") -> None:
     from bayes_petro.report.zones.tables import NO_CORE_MEANING, shown, with_figures
 
     table, units = result.table, result.columns["unit"].to_dict()
-    targets = [name for name in result.basis if name != "permeability"]
-    figures = [*targets, "net_to_gross", "kh", "hc_phi_h"]
+    # An arithmetic mean says little of flow across the beds.
+    replaced = ["permeability", *["vertical_permeability"] * ("kv_kh_q50" in table)]
+    targets = [name for name in result.basis if name not in replaced]
+    figures = [*targets, "net_to_gross", "kh", "kv_kh", "plug_kv_kh", "hc_phi_h"]
     titled = [
         (f"{well}: {tie}", rows) for (well, tie), rows in table.groupby(["well", "treated_as"], sort=False)
     ]

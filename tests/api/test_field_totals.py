@@ -136,6 +136,11 @@ def test_the_files_hold_the_tables_and_keep_names_as_text(fitted, field_logs, fi
         found = {name: cells for name, *cells in zip(*book[sheet].values, strict=True)}
         assert (found.keys(), found["zone"][1:]) == (set(table), table["zone"].tolist())
         assert found["kh_q50"] == ["mD.m", *(pytest.approx(kh, rel=1e-5) for kh in table["kh_q50"])]
+    summary = pd.read_excel(result.files["workbook"], book.active.title, skiprows=[1], engine="openpyxl")
+    assert summary["well"].tolist() == [*result.table["well"], *["All wells"] * 4]
+    assert summary["kh_q90"].tolist() == pytest.approx(
+        [*result.table["kh_q90"], *result.field["kh_q90"]], rel=1e-5
+    )
     page = result.files["page"].read_text()
     assert (FORMULA in page, "=1+1&lt;b&gt; *" in page) == (False, True)
     draws = pd.read_csv(result.files["draws"]).groupby(["well", "zone"], sort=False)["kh"]

@@ -218,7 +218,7 @@ def test_the_viewer_opens_on_the_prediction_with_the_usual_scales(viewer):
     assert points["Faulty log, left out"][1][0] == pytest.approx(3800, abs=0.6) == points["RT"][1][-2]
     assert points["Core plug"][1] == [3850] and points["Below detection limit"][1] == [3900]
     for name, ends in {
-        "3: without a missing or faulty log": (3800, 4000),
+        "3: a log is missing or faulty": (3800, 4000),
         "4: unlike any cored rock": (3382, 3700),
     }.items():
         depths = list(filter(None, points[f"Flag {name}"][1]))
@@ -248,7 +248,7 @@ def test_the_pointer_shows_every_value_at_its_depth(viewer):
         "<i>X: 7 <b>",
         "Permeability: 45.6 mD (0.0123 to 7890)",
         "Permeability of the plug at 3850: 432.1 mD",
-        "Flag 3: without a missing or faulty log",
+        "Flag 3: a log is missing or faulty",
         "Net: 0.75",
     ]
 

@@ -18,11 +18,13 @@ from bayes_petro.targets import TARGETS, Target
 
 _THICKNESS = ("gross_thickness", "predicted_thickness", "unlike_thickness", "net_thickness", "net_to_gross")
 _PORES = ("porosity", "net_porosity", "phi_h", "net_phi_h")
-_FLOW = ("kh", "net_kh", "k_arithmetic", "k_geometric", "k_harmonic")
-_PAY = ("pay_thickness", "pay_porosity", "pay_sw", "hc_phi_h", "pay_kh")
+_FLOW = ("kh", "net_kh", "pay_kh")
+_MEAN_K = ("k_arithmetic", "k_geometric", "k_harmonic")
+_PAY = ("pay_thickness", "pay_porosity", "pay_sw", "hc_phi_h")
 _CORE = ("plugs", "cored_share", "core_porosity", "porosity", "core_kh", "core_k_arithmetic", "k_arithmetic")
 _COVER = ("outside_share", "fewer_logs_share")
 _TOTALS = ("net_thickness", "phi_h", "hc_phi_h", "kh")
+_MOST_NAMED = 12  # formations in the findings
 _MOST_OPEN = 6  # wells whose tables are not folded
 
 
@@ -72,7 +74,7 @@ def zone_page(
     return Page(
         "Zone summary",
         subtitle=f"Figures are Q50 (Q10-Q90), and Q10 is the low case. Net is {about['Net']}.",
-        findings=_findings(field.tail(1), units),
+        findings=_findings(field, units),
         warnings=warnings,
         sections=[
             Section("Field", of_field),
@@ -90,8 +92,8 @@ def zone_page(
     )
 
 
-def _findings(total: pd.DataFrame, units: dict[str, str]) -> list[str]:
-    row = total.iloc[0]
+def _findings(field: pd.DataFrame, units: dict[str, str]) -> list[str]:
+    total, row = field.tail(1), field.iloc[-1]
     if not row["wells"]:
         return []
     unit, where = (
@@ -103,6 +105,9 @@ def _findings(total: pd.DataFrame, units: dict[str, str]) -> list[str]:
         f"{unit} unlike any cored rock, of {row['gross_thickness']:,.1f} {unit} gross "
         f"({row['thickness_basis']})."
     ]
+    cored = field["zone"][field["formation_cored"].fillna(False)].tolist()[:-1]
+    if 0 < len(cored) <= _MOST_NAMED:
+        findings.insert(0, f"The totals are over these cored formations: {', '.join(cored)}")
     for name in (name for name in _TOTALS if f"{name}_q50" in total):
         text = f"Total {label_of(name)} is {shown(total, [name], units).iloc[0, 1]} {units[f'{name}_q50']}."
         if np.isfinite(share := row[f"{name}_response_share"]):
@@ -132,9 +137,9 @@ def _tables(
             known, [*first, *_THICKNESS], units
         ),
         "Porosity.": shown(known, _PORES, units),
-        "Flow, on the basis of the core: absolute permeability at the scale of plugs.": shown(
-            known, _FLOW, units
-        ),
+        "Flow capacity, from absolute permeability on the basis of the core. It needs correcting for stress "
+        "and saturation before it is compared with a well test.": shown(known, _FLOW, units),
+        "Mean permeability.": shown(known, _MEAN_K, units),
         "Pay.": shown(known, _PAY, units),
         "Further targets.": shown(known, further, units),
         "Core beside the model. The core's figures cover only the cored part of a zone.": shown(

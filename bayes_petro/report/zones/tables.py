@@ -12,6 +12,7 @@ _LABELS = {
     "net_to_gross": "net/gross",
     "pay_to_gross": "pay/gross",
     "phi_h": "pore thickness",
+    "net_phi_h": "net pore thickness",
     "hc_phi_h": "HC pore thickness",
     "pay_sw": "pay Sw",
     "kv_kh": "kv/kh",
@@ -59,7 +60,9 @@ def _number_format(name: str, unit: str) -> Callable[[float], str]:
         return "{:.0%}".format
     if unit in ("m", "ft"):
         return ("{:.2f}" if name.endswith("phi_h") else "{:.1f}").format
-    return {"v/v": "{:.3f}".format, "fraction": "{:.2f}".format}.get(unit, _three_digits)
+    if unit in ("v/v", "g/cm3"):
+        return "{:.3f}".format
+    return "{:.2f}".format if unit == "fraction" else _three_digits
 
 
 def _three_digits(value: float) -> str:

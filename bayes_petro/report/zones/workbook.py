@@ -7,11 +7,18 @@ import pandas as pd
 
 from bayes_petro.apply.zone_columns import STATISTICS, column_meanings
 from bayes_petro.io.writers.workbook import Sheet, write_workbook
+from bayes_petro.report.zones.tables import with_figures
 from bayes_petro.targets import Target
 
+ALL_WELLS = "All wells"
 _FORMATS = {"v/v": "0.000", "fraction": "0.00", "m": "0.00", "ft": "0.0", "g/cm3": "0.000", "": "General"}
 _ANY_SIZE = "[>=100]#,##0;[>=0.1]0.00;General"
 _FIRST = ("well", "zone", "formation_cored", "wells", "top", "base", "gross_thickness", "predicted_thickness")
+_MAIN_FACTS = (
+    *("well", "zone", "formation_cored", "top", "base"),
+    *("thickness_basis", "gross_thickness", "predicted_thickness", "plugs"),
+)
+_MAIN_FIGURES = ("porosity", "net_to_gross", "kh", "kv_kh", "plug_kv_kh", "hc_phi_h")
 _THEN = "^(unlike_thickness|plugs|cored_share)$|^core_"
 
 
@@ -36,10 +43,18 @@ def write_zone_workbook(
     sheets = [
         Sheet("Wells", wells, units, formats, frozen=2),
         Sheet("Field", field, units, formats, frozen=1),
+        Sheet("Summary", _summary(wells, field), units, formats, frozen=2, opens=True),
         Sheet("Columns", pd.DataFrame(columns, columns=["column", "unit", "meaning"])),
         Sheet("About", pd.DataFrame(notes, columns=["item", "text"])),
     ]
     write_workbook(sheets, path)
+
+
+def _summary(wells: pd.DataFrame, field: pd.DataFrame) -> pd.DataFrame:
+    """The figures that most readers want, for the zones that have any: in each well, then over all."""
+    table = with_figures(pd.concat([wells, field.assign(well=ALL_WELLS)], ignore_index=True))
+    figures = [f"{name}_{level}" for name in _MAIN_FIGURES for level in ("q10", "q50", "q90")]
+    return table[[name for name in (*_MAIN_FACTS, *figures) if name in table]]
 
 
 def _in_order(table: pd.DataFrame) -> list[str]:

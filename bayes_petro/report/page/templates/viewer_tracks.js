@@ -6,7 +6,7 @@ const FLAGS = [
   ["fine"],
   ["edge of the training rock", "#F0C93D"],
   ["too few logs", "#C3CAD2"],
-  ["without a missing or faulty log", "#56B4E9"],
+  ["a log is missing or faulty", "#56B4E9"],
   ["unlike any cored rock", "#D55E00"],
 ];
 const MARGIN = {l: 62, r: 4, b: 66}, HEADER_ROW = 32, TITLE = 28, TRACK_GAP = 6, LEAST_TRACK = 94;
