@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bayes_petro.inference.convergence import mixing_of
 from bayes_petro.model.fitted import Estimate
 
 
@@ -33,17 +34,16 @@ class SamplerRun(NamedTuple):
             return None
         from arviz_stats.base import array_stats
 
-        stats, values = estimate.stats, np.moveaxis(np.exp(estimate.theta), -1, 0)
+        stats, mixing = estimate.stats, mixing_of(estimate.theta)
         with np.errstate(divide="ignore", invalid="ignore"):  # chains that never moved
-            bulk = array_stats.ess(values, method="bulk")
-            tail = array_stats.ess(values, method="tail", prob=(0.05, 0.95))
-            return cls(
-                sampler=estimate.sampler,
-                chains=estimate.theta.shape[0],
-                draws=estimate.theta.shape[1],
-                accepted=float(np.mean(stats.get("accepted", np.nan))),
-                r_hat=float(np.max(array_stats.rhat(values))),
-                ess=float(np.min([bulk, tail])),
-                divergences=float(np.sum(stats.get("diverging", np.nan))),
-                bfmi=float(np.min(array_stats.bfmi(stats["energy"]))) if "energy" in stats else np.nan,
-            )
+            bfmi = float(np.min(array_stats.bfmi(stats["energy"]))) if "energy" in stats else np.nan
+        return cls(
+            sampler=estimate.sampler,
+            chains=estimate.theta.shape[0],
+            draws=estimate.theta.shape[1],
+            accepted=float(np.mean(stats.get("accepted", np.nan))),
+            r_hat=mixing.rhat,
+            ess=float(np.min([mixing.bulk, mixing.tail])),
+            divergences=float(np.sum(stats.get("diverging", np.nan))),
+            bfmi=bfmi,
+        )

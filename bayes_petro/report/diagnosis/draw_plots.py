@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from bayes_petro.evaluation.choice import elpd_data
 from bayes_petro.evaluation.diagnosis import Review
 from bayes_petro.evaluation.loo import GOOD_K
-from bayes_petro.inference.convergence import MIN_BFMI
+from bayes_petro.inference.convergence import MAX_RHAT, MIN_BFMI, MIN_ESS
 from bayes_petro.model.fitted import DRAWS
 from bayes_petro.report.page.arviz_panels import arviz_figure, on_panels, own_figure
 from bayes_petro.report.page.panels import legend_on_top, panel_grid
@@ -24,6 +24,7 @@ MOST_TRACES = 4
 MOST_PAIRED = 3
 MOST_SENSITIVE = 3
 POWERS = (0.8, 1.25)
+_LEAST_RANKED = 20  # draws of each chain
 _BARE: Any = dict.fromkeys(("title", "xlabel"), False)
 
 
@@ -44,10 +45,10 @@ def _worst(values: np.ndarray, count: int) -> list[int]:
 
 @arviz_figure
 def traces(review: Review) -> Figure:
-    """Trace and rank plots of the hyperparameters with the highest R-hat. One chain has no ranks
-    to compare.
-    """
-    shown, chains = _worst(review.summary["r_hat"].to_numpy(), MOST_TRACES), len(review.fitted.estimate.theta)
+    """Trace and rank plots of the hyperparameters that mixed worst. One chain has no ranks to compare."""
+    table, (chains, draws, _) = review.summary, review.fitted.estimate.theta.shape
+    ess = np.minimum(table["ess_bulk"], table["ess_tail"]).to_numpy()
+    shown = _worst(np.fmax((table["r_hat"].to_numpy() - 1) / (MAX_RHAT - 1), MIN_ESS / ess), MOST_TRACES)
     (tree, labels), columns = _tree(review, shown), 2 if chains > 1 else 1
     figure, panels = panel_grid(columns * len(shown), columns, 0.95, top=0.6, gap=(0.7, 0.5))
     data, colours = tree["posterior"].to_dataset(), [colour(chain) for chain in range(chains)]
@@ -61,14 +62,16 @@ def traces(review: Review) -> Figure:
     for axes, label in zip(panels[::columns], labels.values(), strict=True):
         axes.set_title(f"{label} (log10)", size=8, loc="left")
     if chains > 1:
+        # ArviZ's test takes repeated draws, which a surrogate's rejections leave, for chains that disagree.
+        step = np.fmin(chains * draws / ess[shown].min(), draws / _LEAST_RANKED)
         arviz_plots.plot_rank(
-            tree,
+            tree.isel(draw=slice(None, None, int(np.ceil(step)))),
             plot_collection=on_panels(data, dict(zip(labels, panels[1::2], strict=True)), **by_chain),
             visuals=_BARE | {"ecdf_lines": {"width": 0.9}, "remove_axis": False},
         )
         panels[-1].set_xlabel("Rank among all draws")
-        for axes, (_, row) in zip(panels[1::2], review.summary.iloc[shown].iterrows(), strict=True):
-            title = f"R-hat {row['r_hat']:.3f}, bulk ESS {row['ess_bulk']:.0f}"
+        for axes, index in zip(panels[1::2], shown, strict=True):
+            title = f"R-hat {table['r_hat'][index]:.3f}, ESS {ess[index]:.0f}"
             axes.set_title(title, size=8, weight="normal", loc="left")
     keys = [
         Line2D([], [], color=shade, label=f"chain {n}") for n, shade in enumerate(colours[: len(PALETTE) - 1])

@@ -169,10 +169,10 @@ def _chains(review: Review) -> list[Block]:
         return []
     caption = (
         "Chains that agree overlap in the trace (left). The cumulative distribution of each chain's ranks, "
-        "less a uniform one, then stays near zero (right)."
+        "less a uniform one, then stays near zero (right, with the draws thinned to their ESS)."
     )
     if len(review.summary) > draw_plots.MOST_TRACES:
-        caption += f" The {draw_plots.MOST_TRACES} hyperparameters with the highest R-hat are drawn."
+        caption += f" The {draw_plots.MOST_TRACES} hyperparameters that mixed worst are drawn."
     blocks: list[Block] = [_picture(review, "traces", draw_plots.traces(review), caption)]
     if np.isfinite(run.bfmi):
         caption = (

@@ -38,6 +38,10 @@ _EFFECTS = {
 }
 _MOST_ROWS, _WORST_MIXED = 10, 3
 _MOST_OF_A_KIND = 12
+_REMEDIES = {
+    "surrogate": "Fit again with --exact-gradients, a higher --max-draws, or fewer inputs",
+    "given": "Sample again with more draws and chains",
+}
 
 
 def model_overview(model: FieldModel) -> list[str]:
@@ -156,11 +160,7 @@ def _convergence(review: Review) -> str:
         else f", and the exact posterior accepted {run.accepted:.0%} of its proposals."
     )
     if review.problems:
-        remedy = (
-            "Sample again with more draws and chains"
-            if run.sampler == "given"
-            else "Fit again with a higher --max-draws, or fewer inputs"
-        )
+        remedy = _REMEDIES.get(run.sampler, "Fit again with a higher --max-draws, or fewer inputs")
         return f"{listing(review.problems)}. {remedy}. {ran}"
     divergences = "Divergences were not recorded" if np.isnan(run.divergences) else "None diverged"
     return (
