@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bayes_petro.model.transforms import Standardiser, TargetScale, tame
+from bayes_petro.wells.blocks import rows_by_well
 from bayes_petro.wells.context import with_log_resistivity
 from bayes_petro.wells.mnemonics import OPTIONAL_INPUTS
 from bayes_petro.wells.plugs import Plugs
@@ -31,14 +32,14 @@ def unfavoured_logs(every: Iterable[Plugs]) -> set[str]:
 
 def _left_out_error(plugs: Plugs, columns: list[int]) -> float:
     """The mean over wells of the squared error; 1 if there are not two wells."""
-    names, counts = np.unique(plugs.well, return_counts=True)
-    if (counts >= _LEAST_PLUGS).sum() < 2:
+    members = [rows for rows in rows_by_well(plugs.well).values() if len(rows) >= _LEAST_PLUGS]
+    if len(members) < 2:
         return 1.0
     values = TargetScale(plugs.target, plugs.target.logarithmic).forward(plugs.value)
     table = np.column_stack([with_log_resistivity(plugs.logs, plugs.units)[:, columns], values])
     table = np.nan_to_num(tame(Standardiser.fit(table, robust=True).forward(table), 3.0))
     table = np.column_stack([np.ones(len(table)), table])
-    wells = [table[plugs.well == name] for name in names[counts >= _LEAST_PLUGS]]
+    wells = [table[rows] for rows in members]
     grams = np.array([rows.T @ rows / len(rows) for rows in wells])
     errors = []
     for own, others in zip(grams, grams.sum(axis=0) - grams, strict=True):

@@ -13,6 +13,7 @@ from bayes_petro.screening.log_model import LogModel
 from bayes_petro.screening.notes import fault_notes
 from bayes_petro.screening.screen import screen
 from bayes_petro.screening.training import near_plugs, screen_training
+from bayes_petro.wells.blocks import rows_by_well
 from bayes_petro.wells.default_inputs import enough_logs, holding
 from bayes_petro.wells.mnemonics import DEFAULT_INPUTS
 from bayes_petro.wells.plugs import Plugs
@@ -96,9 +97,9 @@ def _screened_plugs(
 ) -> ScreenedPlugs:
     assert plugs.smoothed is not None and plugs.core_row is not None
     logs, smoothed, unlike = plugs.logs.copy(), plugs.smoothed.copy(), np.zeros(len(plugs), dtype=bool)
-    for name, well in cleaned.items():
+    for name, members in rows_by_well(plugs.well).items():
+        well, found = cleaned[name], screenings[name]
         assert well.core is not None
-        members, found = np.flatnonzero(plugs.well == name), screenings[name]
         rows = plugs.core_row[members]
         if found.faulty.any():
             logs[members], smoothed[members] = logs_around_plugs(

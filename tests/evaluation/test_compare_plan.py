@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 import bayes_petro as bp
 from bayes_petro.evaluation import compare_jobs, fold_screening
 from bayes_petro.evaluation.folds import outer_folds, well_groups
+from bayes_petro.report.comparison import page
 from bayes_petro.report.comparison.findings import held_out_how
+from bayes_petro.report.page.html import Details
 
 QUICK = {"kernels": "exp", "starts": 1, "jobs": 1}
 
@@ -59,6 +61,8 @@ def test_many_wells_are_held_out_in_groups_and_scored_by_well(twelve_wells, monk
     assert len(predicted) == len(twelve_wells) - found.scores["declined"][0]
     assert predicted.groupby("fold")["well"].agg(set).to_dict() == {k: set(v) for k, v in groups.items()}
     assert held_out_how(found) == "each of 12 wells held out once, in 3 groups"
+    (details,) = (block for block in page._setting(found) if isinstance(block, Details))
+    assert details.blocks[0].frame["Wells"].tolist() == [", ".join(members) for members in groups.values()]
 
 
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=40), st.integers(2, 12), st.randoms())
