@@ -1,4 +1,6 @@
-"""Every command and API entry on small, usual and tenfold synthetic inputs: python benchmarks/commands.py
+"""Every command and API entry on small, usual and tenfold synthetic inputs.
+
+python benchmarks/commands.py [small] [usual] [tenfold]
 
 "command" is a new process, start-up and figures included. "API" is the same work called in this process once
 its imports are done, so the difference is start-up. "first ever" also compiles the Numba loops.
@@ -65,6 +67,7 @@ def run(line, **environment):
     """Wall seconds, and the peak MB of the command and its workers together."""
     began, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     process = psutil.Popen([PROGRAM, *line.split()], env=os.environ | environment, **quiet)
     while process.poll() is None:
         try:
@@ -76,13 +79,20 @@ def run(line, **environment):
     return time.perf_counter() - began, peak // 2**20
 
 
-def main():
+def name_of(line):
+    return " ".join(line.split()[: 2 if line.startswith("t2") else 1]) + ", one GP by NUTS" * ("nuts" in line)
+
+
+def main(sizes):
     study = Path("study.toml")
     jobs = {
         "inspect study.toml": lambda: inspect([study]),
         "match study.toml --out m": lambda: match(study, out="m"),
         "compare study.toml --test C": lambda: bp.compare(study, test="C", out="c"),
         "fit study.toml --out m.nc": lambda: bp.fit(study, out="m.nc"),
+        "fit study.toml --kernel exp --target porosity --method nuts --out n.nc": lambda: bp.fit(
+            study, kernels="exp", targets="porosity", method="nuts", out="n.nc"
+        ),
         "diagnose m.nc": lambda: bp.diagnose("m.nc", out="d"),
         "predict m.nc study.toml": lambda: bp.predict("m.nc", study, out="p"),
         "zones m.nc study.toml": lambda: bp.zones("m.nc", study, out="z.csv"),
@@ -95,11 +105,14 @@ def main():
         ),
     }
     table = {line: {} for line in jobs}
-    for size, plugs in PLUGS.items():
+    others = []
+    for size, plugs in ((size, PLUGS[size]) for size in sizes):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
             write_study(Path(folder), plugs)
             for line, call in jobs.items():
+                if size == "tenfold" and "nuts" in line:
+                    continue  # nuts.py measures the sampler at length
                 if size == "small":
                     call()  # imports
                 wall, peak = run(line)
@@ -114,10 +127,10 @@ def main():
                 others = [
                     (line + ", first ever" * bool(more), *run(line, **more)) for line, more in lines.items()
                 ]
-    rows = {" ".join(line.split()[: 2 if line.startswith("t2") else 1]): row for line, row in table.items()}
+    rows = {name_of(line): row for line, row in table.items()}
     show(pd.DataFrame(rows).T.rename_axis("seconds").reset_index(), "Commands")
     show(pd.DataFrame(others, columns=["command", "seconds", "peak MB"]), "Others")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or PLUGS)
