@@ -168,7 +168,7 @@ class FittedGP:
         return in_beds(rows, beds, self.design.spec.bed_share, self.streak_variance)
 
     def warp(self, theta: np.ndarray) -> Warp:
-        return self.design.hyper.at(theta, self.design.rows.take(slice(0))).warp
+        return self.design.hyper.warp(theta)
 
     def on_scale(self, standardised: np.ndarray) -> np.ndarray:
         """On the target's scale, and within what a plug could measure."""

@@ -10,7 +10,7 @@ from bayes_petro.gp.covariance import Evaluation, Rows, Scales
 from bayes_petro.gp.warp import Warp
 from bayes_petro.model.features import Features, Scaling
 from bayes_petro.model.spec import ModelSpec
-from bayes_petro.model.terms import TERMS, Term, Values
+from bayes_petro.model.terms import TERMS, Ceiling, Term, Values
 
 _JITTER = 1e-6
 # The scales that have an element for each of a term's columns, and which of its columns those are.
@@ -133,6 +133,14 @@ class Hyperparameters:
             replace(points, chain_sd=chain_sd, noise=noise),
             Warp(*map(float, warp)),
         )
+
+    def warp(self, theta: np.ndarray) -> Warp:
+        """That of `at` alone, which is far cheaper for thousands of draws."""
+        value = self.values(self.split(np.exp(theta)))
+        ceilings = (
+            term.scales(value, np.empty(0), np)["warp"] for term in self.terms if isinstance(term, Ceiling)
+        )
+        return Warp(*map(float, next(ceilings, ())))
 
     def combine(self, value: Values, rock: Any, doubt: Any, xp: ModuleType) -> Combined:
         """The terms' scales side by side, at points with this `rock` (n, r) and `doubt` (n,).
