@@ -20,6 +20,7 @@ ALL_FREE = {name: (prior.median, 2) for name, prior in USUAL_PRIORS.items()}
         ModelSpec(kernel="rq", priors=ALL_FREE, tempering=1),
         ModelSpec(kernel="matern32", priors=ALL_FREE, solver="sparse", inducing=10),
         ModelSpec(mean="zero", length_per_log=False, solver="sparse", inducing=10),
+        ModelSpec(kernel="rq", priors=ALL_FREE, solver="sparse", inducing=10, fitc_up_to=1),
         ModelSpec.paper(),
     ],
 )

@@ -14,7 +14,13 @@ from bayes_petro.model.spec import ModelSpec, Sampling
 
 QUICK = Sampling(starts=1)
 SOLVERS = pytest.mark.parametrize(
-    "spec", [ModelSpec(), ModelSpec(solver="sparse", inducing=32)], ids=["exact", "sparse"]
+    "spec",
+    [
+        ModelSpec(),
+        ModelSpec(solver="sparse", inducing=32),
+        ModelSpec(kernel="matern52", solver="sparse", inducing=32, fitc_up_to=1),
+    ],
+    ids=["exact", "sparse", "variational"],
 )
 
 
