@@ -103,17 +103,19 @@ class GPModel(pm.Model):
         index = pd.MultiIndex.from_arrays([wells, samples.depth], names=["WELL", "DEPTH"])
         return pd.DataFrame(rows, index, self._columns.titles)
 
+    def in_units(self, standardised: Any) -> Any:
+        """Values of the observed variable in the target's unit, in the same kind of array."""
+        scale, scaler = self.fitted.design.scale, self.fitted.design.scaling.target
+        on_scale = standardised * self.target_sd + float(scaler.centre)
+        possible = on_scale.clip(*scale.forward(np.array(scale.target.bounds)).tolist())
+        return 10.0**possible if scale.log else possible
+
     def physical(self, latent: Any, point: Mapping[str, Any] | None = None) -> Any:
         """Latent values in the target's unit: a PyTensor variable, or an array at a `point` of the priors."""
-        design = self.fitted.design
-        scale, scaler = design.scale, design.scaling.target
-        least, most = scale.forward(np.array(scale.target.bounds))
-        standardised = _measured(pt.as_tensor(latent), *self._warp)
-        on_scale = pt.clip(standardised * scaler.spread + scaler.centre, least, most)
-        values = 10.0**on_scale if scale.log else on_scale
+        values = self.in_units(_measured(pt.as_tensor(latent), *self._warp))
         if point is None:
             return values
-        given = {self[name]: np.asarray(point[name], dtype=float) for name in design.hyper.free}
+        given = {self[name]: np.asarray(point[name], dtype=float) for name in self.fitted.design.hyper.free}
         return values.eval(given, mode=UNCOMPILED, on_unused_input="ignore")
 
     @property
