@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 
 import lasio
+import numpy as np
 import pandas as pd
+import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -17,10 +19,11 @@ from bayes_petro.model.terms import USUAL_PRIORS
 ROOT = Path(__file__).parents[1]
 
 
-def blocks(page, language):
-    return "\n".join(
-        re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
-    )
+def blocks(page, language, but=None):
+    """The code on a page, `but` that of one section."""
+    sections = (ROOT / "docs" / page).read_text("utf-8").split("\n## ")
+    text = "\n".join(section for section in sections if section.partition("\n")[0] != but)
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
 
 
 def test_the_tutorial_goes_from_raw_files_to_a_workbook(tmp_path, monkeypatch):
@@ -44,10 +47,31 @@ def test_the_tutorial_goes_from_raw_files_to_a_workbook(tmp_path, monkeypatch):
 def test_the_api_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec(blocks("api.md", "python"), names)
+    exec(blocks("api.md", "python", but="PyMC and ArviZ"), names)
     assert names["comparison"].scores["r"].min() > 0.5
     assert len(names["curves"]) > 1000
     assert (names["sd"] > 0).all()
+
+
+@pytest.mark.slow
+def test_the_api_page_runs_with_pymc(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(blocks("api.md", "python"), names)
+    curves = names["curves"].query("WELL == 'F'").set_index("DEPT")
+    expected = curves.loc[names["rows"].index.get_level_values("DEPTH"), "PHI_Q50"]
+    np.testing.assert_allclose(names["median_porosity"], expected, atol=2e-4)
+    assert names["given"].gp().estimate.sampler == "given"
+    assert names["given_curves"]["PHI_Q50"].notna().sum() > 400
+
+
+@pytest.mark.slow
+def test_the_uncertainty_study_runs_and_finds_what_it_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    names = {}
+    exec(blocks("uncertainty-study.md", "python"), names)
+    assert names["model"].converged
 
 
 def test_the_priors_table_is_the_codes():
