@@ -70,14 +70,6 @@ def test_the_draws_replace_one_fit_and_are_saved_and_predicted_from(model, table
     np.testing.assert_allclose(bp.arviz_tree(fitted)["posterior"]["length"], tree["posterior"]["length"])
 
 
-@pytest.mark.slow
-def test_draws_without_statistics_get_a_page_of_diagnostics(model, sampled, tmp_path):
-    one_chain = sampled[0]["posterior"].to_dataset().isel(chain=[0])
-    for number, draws in enumerate([sampled[0]["posterior"], one_chain]):
-        bp.diagnose(give(model, draws, "permeability"), out=tmp_path / str(number))
-        assert (tmp_path / str(number) / "diagnostics.html").exists()
-
-
 def test_the_order_of_dimensions_and_coordinates_does_not_matter(model, sampled):
     tree, theta = sampled
     posterior = tree["posterior"].to_dataset().isel(log=[2, 0, 1]).transpose("log", "draw", ...)

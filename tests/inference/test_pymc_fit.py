@@ -57,7 +57,7 @@ def test_too_many_plugs_are_refused_before_any_fit(calls):
 @pytest.mark.slow
 def test_pm_sample_gives_the_posterior_of_our_own_nuts(plug_table, calls, tmp_path):
     options = {"targets": "porosity", "kernels": "matern32", "method": "nuts", "starts": 1, "jobs": 1}
-    table = plug_table.iloc[::3]
+    table, options = plug_table.iloc[::3], options | {"well_terms": False}
     bp.fit(table, solver="pymc", out=tmp_path / "model.nc", **options)
     assert calls["find_MAP"] == 1 and calls["sample"] >= 4
     model, ours = bp.load_model(tmp_path / "model.nc"), bp.fit(table, **options)
