@@ -57,7 +57,8 @@ def test_too_many_plugs_are_refused_before_any_fit(calls):
 @pytest.mark.slow
 def test_pm_sample_gives_the_posterior_of_our_own_nuts(plug_table, calls, tmp_path):
     options = {"targets": "porosity", "kernels": "matern32", "method": "nuts", "starts": 1, "jobs": 1}
-    table, options = plug_table.iloc[::3], options | {"well_terms": False}
+    options |= {"well_terms": False, "robust": False, "length_per_log": False}
+    table = plug_table.iloc[::3]
     bp.fit(table, solver="pymc", out=tmp_path / "model.nc", **options)
     assert calls["find_MAP"] == 1 and calls["sample"] >= 4
     model, ours = bp.load_model(tmp_path / "model.nc"), bp.fit(table, **options)
@@ -67,7 +68,7 @@ def test_pm_sample_gives_the_posterior_of_our_own_nuts(plug_table, calls, tmp_pa
     np.testing.assert_allclose(stock.draws.std(axis=0), sd, rtol=0.2)
     found, expected = (bp.predict(each, table, new=True).curves["PHI_Q90"] for each in (model, ours))
     np.testing.assert_allclose(found, expected, atol=0.003)
-    bp.diagnose(model, out=tmp_path / "checks")
+    assert bp.diagnose(model).summary["r_hat"].max() <= 1.01
 
 
 @pytest.mark.slow
