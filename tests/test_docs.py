@@ -73,7 +73,6 @@ def test_the_uncertainty_study_runs_and_finds_what_it_says(tmp_path, monkeypatch
     exec(blocks("uncertainty-study.md", "python"), names)
     (simulated, measured), draws = (names["simulated"], names["measured"]), names["draws"]["posterior"]
     assert simulated[0] < measured[0] and measured[2] < simulated[2] < 1e4
-    assert names["model"].converged
     assert names["tree"]["posterior"]["slope"].sel(log="RHOB").quantile(0.9) < 0
     assert names["ranking"]["elpd_diff"].abs().max() < 4
     assert names["sensitivity"]["prior"].idxmax() == "offset_sd"
@@ -82,6 +81,7 @@ def test_the_uncertainty_study_runs_and_finds_what_it_says(tmp_path, monkeypatch
     assert 10 < names["mean_k"][0] < names["mean_k"][2] < 1000
     change = (names["cautious_field"] / names["field"]).loc["All cored formations"]
     assert abs(change["kh_q10"] - 1) < 0.1 and change["kh_q90"] > max(change["kh_q10"], 1)
+    assert names["model"].converged, names["model"].gp().estimate.problem
 
 
 def test_the_priors_table_is_the_codes():
