@@ -28,7 +28,7 @@ from bayes_petro.wells.plugs import Plugs
 if TYPE_CHECKING:
     import xarray as xr
 
-_CONTAINER = Container("bayes-petro model", 2, "model of core properties", "fit")
+_CONTAINER = Container("bayes-petro model", 3, "model of core properties", "fit")
 _ESTIMATE_DIMS = {
     "mode": ("parameter",),
     "theta": (*DRAWS, "parameter"),
@@ -37,8 +37,6 @@ _ESTIMATE_DIMS = {
     "plug_variance": (*DRAWS, "plug"),
 } | dict.fromkeys(("site_shift", "site_extra", "group_label", "group_mean", "group_variance"), ("plug",))
 _ESTIMATE_SCALARS = ("streak_rate", "seconds", "problem", "sampler")
-# What a file that lacks one of these constants was fitted with.
-_EARLIER_CONSTANTS: dict[str, Any] = {"rock_noise_range": None, "fitc_up_to": None}
 _PLUG_COLUMNS = ("depth", "logs", "value", "censored")
 _FIRST_VERSION = "version1"  # the group that keeps the file which a model was refitted from
 _FIRST_ESTIMATE = (
@@ -117,7 +115,10 @@ def read_model(path: Path) -> FieldModel | FirstVersion:
         settings = json.loads(file.attrs["settings"])
         if file.attrs["format_version"] == 1:
             return _read_first_version(file, settings, _whole_tree(path))
-        every = [_read_fit(file, entry, settings) for entry in settings["fits"]]
+        entries = settings["fits"]
+        if file.attrs["format_version"] == 2:
+            entries = map(_from_second_version, entries)
+        every = [_read_fit(file, entry, settings) for entry in entries]
         _verify(file, map(_contents, every))
         first = _whole_tree(path)[_FIRST_VERSION].copy() if _FIRST_VERSION in file.groups else None
     fits: dict[str, tuple[FittedGP, ...]] = {}
@@ -128,6 +129,16 @@ def read_model(path: Path) -> FieldModel | FirstVersion:
         {name: np.array(values) for name, values in settings["log_model"].items()}
     )
     return FieldModel(fits, settings["coupling"], settings["record"], log_model, first)
+
+
+def _from_second_version(entry: dict[str, Any]) -> dict[str, Any]:
+    """A fit's entry with what version 3 added, at the values under which it predicts as it did."""
+    added: dict[str, dict[str, Any]] = {
+        "spec": {"rock_noise_range": None, "fitc_up_to": None},
+        "scaling": {"chance_variance": 0.0, "warp_medians": None},
+        "scalars": {"sampler": "exact" if "diverging" in entry["stats"] else ""},
+    }
+    return entry | {part: entry[part] | values for part, values in added.items()}
 
 
 def _whole_tree(path: Path) -> "xr.DataTree":
@@ -166,12 +177,8 @@ def _read_fit(file: h5netcdf.File, entry: dict[str, Any], settings: dict[str, An
     )
     optional = ["effects"] if "effects" in file[f"{entry['prefix']}estimate"] else []
     arrays = read("estimate", [*_ESTIMATE_DIMS, *optional])
-    # A file that does not name its sampler dates from when there was only one.
-    scalars = {"sampler": "exact" if arrays["theta"].shape[1] > 1 else ""} | entry["scalars"]
-    estimate = Estimate(**arrays, **scalars, stats=read("sample_stats", entry["stats"]))
-    return FittedGP(
-        Design(ModelSpec(**_EARLIER_CONSTANTS | entry["spec"]), plugs, _scaling(entry["scaling"])), estimate
-    )
+    estimate = Estimate(**arrays, **entry["scalars"], stats=read("sample_stats", entry["stats"]))
+    return FittedGP(Design(ModelSpec(**entry["spec"]), plugs, _scaling(entry["scaling"])), estimate)
 
 
 def _scaling(stored: dict[str, Any]) -> Scaling:

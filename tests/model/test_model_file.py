@@ -96,17 +96,21 @@ def test_version_1_files_are_refitted_and_predict_near_what_they_did(name):
         assert np.abs(found[:, 1] - tied[:, 1]).mean() < 0.5 * width
 
 
-def test_a_version_2_file_predicts_what_it_did():
-    """Never regenerate this either. It was fitted to synthetic wells with tops and a facies."""
+@pytest.mark.parametrize(
+    ("name", "sampler"), [("version2_map", ""), ("version2_nuts", "exact"), ("version3_map", "")]
+)
+def test_a_later_file_predicts_what_it_did(name, sampler):
+    """Never regenerate these either. They were fitted to synthetic wells with tops and a facies."""
     with warnings.catch_warnings(action="error", category=RefitWarning):
-        fitted = load_model(FIXTURES / "version2_map.nc").gp()
+        fitted = load_model(FIXTURES / f"{name}.nc").gp()
     assert fitted.design.optional_terms == list(OPTIONAL_TERMS)
+    assert fitted.estimate.sampler == sampler
     plugs = fitted.design.plugs.take(slice(0, None, 6))
     logs = plugs.logs.copy()
     logs[::2, 0] = np.nan
     between_plugs = replace(plugs, logs=logs, depth=plugs.depth + 0.2 * (np.arange(len(plugs)) % 3))
     found = [predict(fitted, between_plugs, tied=tied).quantiles for tied in (True, False)]
-    np.testing.assert_allclose(np.vstack(found), np.loadtxt(FIXTURES / "version2_map.txt"), atol=1e-4)
+    np.testing.assert_allclose(np.vstack(found), np.loadtxt(FIXTURES / f"{name}.txt"), atol=1e-4)
 
 
 def test_a_sparse_version_2_file_keeps_fitc_and_its_unbounded_rock_noise(tmp_path):
@@ -156,7 +160,7 @@ def test_a_refit_keeps_the_users_priors_and_drops_the_old_defaults(monkeypatch):
 
 def test_a_newer_file_is_refused(saved):
     with h5py.File(saved, "r+") as file:
-        file.attrs["format_version"] = 3
+        file.attrs["format_version"] += 1
     with pytest.raises(InputError, match=r"newer.*Upgrade"):
         load_model(saved)
 
