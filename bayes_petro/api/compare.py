@@ -83,9 +83,8 @@ def compare(
 
     every = [job for plan in plans for job in plan.jobs()]
     with runner:
-        results = dict(
-            zip((job.label for job in every), runner.run(every, "Fitting", checkpoints), strict=True)
-        )
+        outcomes = runner.run(every, "Fitting", checkpoints, when_idle=_import_report if outputs else None)
+    results = dict(zip((job.label for job in every), outcomes, strict=True))
     failures = [f"{each.label}: {each.message}" for each in results.values() if isinstance(each, Failure)]
     with one_thread():
         targets = {
@@ -145,6 +144,11 @@ def _plans(
     if not plans:
         raise InputError(f"{warnings[0]} Name a cored well with --test, or other logs with --inputs.")
     return plans, warnings, screening.reference.study
+
+
+def _import_report() -> None:
+    """Its plotting libraries take seconds to import, which can pass while the last jobs run."""
+    import bayes_petro.report.comparison.page  # noqa: F401
 
 
 def _write(comparison: Comparison, out: Path) -> None:

@@ -69,12 +69,17 @@ class Runner:
         self._stop = None
 
     def run(
-        self, jobs: Sequence[Job], stage: str = "Fitting", checkpoints: Checkpoints | None = None
+        self,
+        jobs: Sequence[Job],
+        stage: str = "Fitting",
+        checkpoints: Checkpoints | None = None,
+        when_idle: Callable[[], object] | None = None,
     ) -> list[Any]:
         """Each job's result or Failure, in the jobs' order. They start in that order, so put long ones first.
 
         With `checkpoints`, labels must be distinct. Jobs that they hold are not run again, and the others'
-        results go into them as they end.
+        results go into them as they end. `when_idle` is called here at most once, when the last jobs leave
+        a local worker's core free.
         """
         results: dict[int, Any] = {}
         if checkpoints is not None:
@@ -93,6 +98,9 @@ class Runner:
                 if checkpoints is not None and not isinstance(result, Failure):
                     checkpoints.save(jobs[index].label, result)
                 self._progress(stage, len(results), len(jobs))
+                if when_idle is not None and 0 < len(jobs) - len(results) < self._workers:
+                    when_idle()
+                    when_idle = None
         return [results[index] for index in range(len(jobs))]
 
     def starmap(self, stage: str) -> Callable[[Callable[..., Any], Sequence[tuple]], list[Any]]:

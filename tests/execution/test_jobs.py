@@ -250,3 +250,16 @@ def test_losing_the_scheduler_keeps_the_finished_jobs(tmp_path, monkeypatch):
         with runner, pytest.raises(InputError, match="stopped answering"):
             runner.run(jobs, checkpoints=checkpoints)
     assert checkpoints.load("fit 0")["pid"] != os.getpid()
+
+
+def test_the_caller_works_while_the_last_job_runs(tmp_path):
+    marker, calls = tmp_path / "idle", []
+
+    def when_idle():
+        calls.append(os.getpid())
+        marker.touch()
+
+    with Runner(2) as runner:
+        jobs = [Job("waits", wait_until, (marker.exists,)), Job("quick", abs, (-1,))]
+        assert runner.run(jobs, when_idle=when_idle) == [None, 1]
+    assert calls == [os.getpid()]
