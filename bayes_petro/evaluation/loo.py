@@ -42,12 +42,17 @@ class LeftOut:
     pit: np.ndarray
     replicates: np.ndarray
 
+    @property
+    def uniform_if_calibrated(self) -> dict[str, np.ndarray]:
+        """Each plug's PIT, and the level of the narrowest central interval that holds it."""
+        return {"LOO-PIT": self.pit, "coverage": 2 * np.abs(self.pit - 0.5)}
+
     @cached_property
     def uniformity(self) -> dict[str, float]:
         """The p-values that ArviZ's plots show: that the PIT is uniform, and that the coverage is right."""
         from arviz_stats.base import array_stats
 
-        tested = {"LOO-PIT": self.pit, "coverage": 2 * np.abs(self.pit - 0.5)}
+        tested = self.uniform_if_calibrated
         return {name: float(array_stats.uniformity_test(v, method=PIT_TEST)[0]) for name, v in tested.items()}
 
 

@@ -110,8 +110,9 @@ def calm_review(make_field):
         (EVEN, True),
         (ndtr(ndtri(EVEN) + 0.25), False),
         (np.where(abs(EVEN - 0.5) < 0.3, 0.25 + EVEN / 2, EVEN), False),
+        (0.5 + (EVEN - 0.5) * np.where(abs(EVEN - 0.5) < 0.3, 0.85, 1), False),
     ],
-    ids=["calibrated", "biased", "peaked"],
+    ids=["calibrated", "biased", "peaked", "a little peaked"],
 )
 def test_the_verdict_and_the_loo_pit_plot_agree(calm_review, pit, sound):
     """In each case the 80% intervals hold about 80%, so only the PIT's shape is amiss."""
@@ -119,7 +120,8 @@ def test_the_verdict_and_the_loo_pit_plot_agree(calm_review, pit, sound):
     lines = verdict([review])
     assert lines[2].count("about right") == 2
     assert ("nothing amiss" in lines[0]) == sound
-    assert ("look at the LOO-PIT" in lines[0]) != sound
+    for name, p in review.by_plug.uniformity.items():
+        assert (f"the {name}" in lines[0]) == (f"The {name} fails" in lines[2]) == (p < 0.01)
     panels = predictive_checks(review.fitted, review.by_plug, review.by_group, "checks").figure.axes[:2]
     for axes, p in zip(panels, review.by_plug.uniformity.values(), strict=True):
         marked = sum(

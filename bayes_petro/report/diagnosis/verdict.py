@@ -38,6 +38,7 @@ _EFFECTS = {
 }
 _MOST_ROWS, _WORST_MIXED = 10, 3
 _MOST_OF_A_KIND = 12
+_TESTED = {"LOO-PIT": "below a predicted quantile", "coverage": "inside a central interval"}
 _REMEDIES = {
     "surrogate": "Fit again with --exact-gradients, a higher --max-draws, or fewer inputs",
     "given": "Sample again with more draws and chains",
@@ -195,15 +196,16 @@ def _left_out(review: Review) -> str:
         f"{_held(review, by_group=True):.0%} of those left out with their {inner_unit(fitted.design.plugs)} "
         f"({_calibration(review, by_group=True)})."
     )
-    if _pit_fails(review):
-        pit = np.sort(review.by_plug.pit)
-        gap = np.abs(pit - np.linspace(0, 1, len(pit))).max()
+    failed = _failed_tests(review)
+    for name in failed:
+        values = np.sort(review.by_plug.uniform_if_calibrated[name])
+        gap = np.abs(values - np.linspace(0, 1, len(values))).max()
         text += (
-            f" The LOO-PIT fails ArviZ's test of calibration (p below {PIT_LEVEL}): the share of plugs "
-            f"below a predicted quantile is off by up to {100 * gap:.0f} percentage points."
+            f" The {name} fails ArviZ's test of calibration (p below {PIT_LEVEL}): the share of plugs "
+            f"{_TESTED[name]} is off by up to {100 * gap:.0f} percentage points."
         )
-    else:
-        text += " The LOO-PIT passes ArviZ's test of calibration."
+    if passed := [name for name in _TESTED if name not in failed]:
+        text += f" The {listing(passed)} {'pass' if passed[1:] else 'passes'} ArviZ's test of calibration."
     if fitted.method == "nuts":
         high = _high_k(review)
         text += (
@@ -217,15 +219,15 @@ def _left_out(review: Review) -> str:
 def _doubts(review: Review) -> list[str]:
     doubts = {
         "the narrow intervals": "too narrow" in (_calibration(review), _calibration(review, by_group=True)),
-        "the LOO-PIT": _pit_fails(review),
+        **{f"the {name}": True for name in _failed_tests(review)},
         "the plugs with a high Pareto k": _high_k(review),
         "the priors": review.summary["reading"].eq(CONFLICT).any(),
     }
     return [doubt for doubt, raised in doubts.items() if raised]
 
 
-def _pit_fails(review: Review) -> bool:
-    return not all(p >= PIT_LEVEL for p in review.by_plug.uniformity.values())
+def _failed_tests(review: Review) -> list[str]:
+    return [name for name, p in review.by_plug.uniformity.items() if not p >= PIT_LEVEL]
 
 
 def _high_k(review: Review) -> int:
