@@ -12,11 +12,15 @@ FLAG_MEANING = (
 
 
 class Judged(NamedTuple):
-    """A well's (n, d) inputs as read, the same with NaN where they are faulty, and each depth's (n,) flag."""
+    """A well's (n, d) inputs as read, the same with NaN where they are faulty, and each depth's (n,) flag.
+
+    `extrapolated` has, by target, (n,) where it is predicted far outside the logs of its own plugs.
+    """
 
     raw_logs: np.ndarray
     logs: np.ndarray
     flag: np.ndarray
+    extrapolated: dict[str, np.ndarray]
 
 
 def has_value(flag: np.ndarray) -> np.ndarray:

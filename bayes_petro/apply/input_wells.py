@@ -54,7 +54,7 @@ class InputWell:
     """A well to predict. `well` keeps its depths, identity, tops and core, and only the curves asked for.
 
     Attributes:
-        raw_logs, logs, flag: as in Judged.
+        raw_logs, logs, flag, extrapolated: as in Judged.
         names: what the well goes by: its name, then those in its header.
         stem: its file's name where the file holds no other well, else its own.
         held: how the record of an output knows it.
@@ -66,6 +66,7 @@ class InputWell:
     raw_logs: np.ndarray
     logs: np.ndarray
     flag: np.ndarray
+    extrapolated: dict[str, np.ndarray]
     core_use: CoreUse
     names: tuple[str, ...]
     stem: str
@@ -182,12 +183,12 @@ class InputWells:
         return wells
 
     def _prepare(self, well: Well, stem: str, held: HeldWell, guessed: list[Note]) -> InputWell:
-        raw_logs, logs, flag = self._judge(well, self.notes)
+        judged = self._judge(well, self.notes)
         for rows in well.dropped:
             place = f"{Path(rows.file).name}, first on line {rows.lines[0]}"
             self._warn(well.name, f"{len(rows.lines)} row(s) are left out: {rows.reason} ({place}).")
         names = (well.name, *filter(None, map(well.identity.get, HEADER_NAMES)))
-        core_use = self._core_for(names, well.depth, raw_logs) if self._core_for else CoreUse()
+        core_use = self._core_for(names, well.depth, judged.raw_logs) if self._core_for else CoreUse()
         if core_use.doubt:
             self._warn(well.name, core_use.doubt)
         kept = (
@@ -197,7 +198,7 @@ class InputWells:
         )
         kept |= {name: well.curve(name) for name in self._keep if well.find_curve(name)}
         bare = replace(well, curves=kept, trajectory=None if self._tvd else well.trajectory)
-        return InputWell(bare, raw_logs, logs, flag, core_use, names, stem or well.name, held, guessed)
+        return InputWell(bare, *judged, core_use, names, stem or well.name, held, guessed)
 
     def _warn(self, name: str, text: str) -> None:
         self.notes.append(Note("warning", name, text))

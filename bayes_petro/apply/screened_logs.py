@@ -30,9 +30,9 @@ def judge_logs(model: FieldModel, well: Well, notes: list[Note]) -> Judged:
     on_scale = for_model(holding(well, known.inputs), known.inputs, known.units, [])[0]
     found = screen(on_scale, known, well.overrules, find_faults=model.gp().design.spec.robust)
     logs = np.where(found.faulty[:, [known.inputs.index(name) for name in inputs]], np.nan, raw)
-    flag = flags_of(found, inputs, logs)
+    flag, extrapolated = flags_of(found, inputs, logs), {}
     for target, beyond in _beyond_own_plugs(model, logs).items():
-        rows = beyond.any(axis=1) & has_value(flag)
+        rows = extrapolated[target.name] = beyond.any(axis=1) & has_value(flag)
         flag[rows & (flag == FINE)] = EDGE
         if rows.sum() > _SOME * has_value(flag).sum():
             text = (
@@ -41,7 +41,7 @@ def judge_logs(model: FieldModel, well: Well, notes: list[Note]) -> Judged:
                 "far outside the range of the plugs that have it. Do not rely on it there."
             )
             notes.append(Note("warning", well.name, text))
-    judged = Judged(raw, logs, flag)
+    judged = Judged(raw, logs, flag, extrapolated)
     notes += fault_notes(well, [fault for fault in found.faults if fault.log in inputs])
     notes += [Note("warning", well.name, text) for text in _doubts(well, inputs, judged, found.rock)]
     return judged
@@ -80,7 +80,7 @@ def logs_used(logs: np.ndarray, flag: np.ndarray) -> np.ndarray:
 
 
 def _doubts(well: Well, inputs: tuple[str, ...], judged: Judged, rock: np.ndarray) -> list[str]:
-    raw, _, flag = judged
+    raw, flag = judged.raw_logs, judged.flag
     predicted, texts = has_value(flag), []
     absent = [name for name, values in zip(inputs, raw.T, strict=True) if np.isnan(values).all()]
     texts += [well.unusable[name] for name in absent if name in well.unusable]

@@ -135,6 +135,7 @@ def _cut(each: InputWell, rows: np.ndarray) -> InputWell:
         raw_logs=each.raw_logs[rows],
         logs=each.logs[rows],
         flag=each.flag[rows],
+        extrapolated={name: beyond[rows] for name, beyond in each.extrapolated.items()},
         surroundings=surroundings,
     )
 

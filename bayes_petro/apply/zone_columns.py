@@ -15,6 +15,7 @@ STATISTICS = {
     "response_share": "The share of the variance that comes from the field's and the wells' unknown response "
     "to the logs, which more core would reduce. The rest is the rock's own scatter.",
 }
+EXTRAPOLATED = "_extrapolated_share"  # follows a target's name
 _STATISTIC = re.compile(rf"(.+)_({'|'.join(STATISTICS)})")
 _L, _KH = "{unit}", "mD.{unit}"
 _COLUMNS = {
@@ -96,6 +97,11 @@ def column_meanings(columns: Iterable[str], targets: Sequence[Target], depth_uni
             f"{name}_harmonic": (unit, f"Harmonic mean {words}."),
             f"core_{name}": (unit, f"Mean {words} of the plugs, weighted by the thickness of each."),
             f"core_{name}_geometric": (unit, f"Geometric mean {words} of the plugs, weighted by thickness."),
+            name + EXTRAPOLATED: (
+                "fraction",
+                f"Of the zone's length, the part whose logs are far outside those of the plugs with {words}. "
+                "Do not rely on that target there, or on figures that come from it.",
+            ),
             f"{name}_cutoff": (unit, f"The least {words} that is net."),
             f"{name}_basis": (
                 "",

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayes_petro.apply.flags import EDGE, FEWER_LOGS, TOO_FEW, UNLIKE, has_value
 from bayes_petro.apply.input_wells import InputWell
+from bayes_petro.apply.zone_columns import EXTRAPOLATED
 from bayes_petro.errors import InputError
 from bayes_petro.wells.units import METRES, canonical_unit
 from bayes_petro.wells.well import Well
@@ -100,6 +101,8 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], unit: str, *, along_hol
             "fewer_logs_share": pieces[flag[samples] == FEWER_LOGS].sum() / length,
             "unlogged_share": 1 - pieces.sum() / length if len(pieces) else 1.0,
         }
+        for target, beyond in logged.extrapolated.items():
+            shares[target + EXTRAPOLATED] = pieces[beyond[rows[samples]]].sum() / length
         facts.append(
             {
                 "well": well.name,

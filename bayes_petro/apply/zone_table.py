@@ -16,6 +16,7 @@ from bayes_petro.apply.input_wells import InputWell, InputWells
 from bayes_petro.apply.opened_model import core_basis
 from bayes_petro.apply.uncored import cored_formations, uncored_zones
 from bayes_petro.apply.well_geology import placed_wells, samples_of, values_a_row
+from bayes_petro.apply.zone_columns import EXTRAPOLATED
 from bayes_petro.apply.zone_core import core_figures, core_sums, plugs_of
 from bayes_petro.apply.zone_draws import Drawn, draw_table, draw_well, summaries
 from bayes_petro.apply.zone_field import FieldTotals, fact_sums
@@ -111,6 +112,7 @@ def zone_tables(
         totals["guessed_units"] = " ".join(dict.fromkeys(filter(None, guessed)))
     last = [*table.filter(regex=_LAST), *table.filter(regex="_response_share$"), "net_rule", "pay_rule"]
     table = table[sorted(table, key=lambda name: last.index(name) if name in last else -1)]
+    table, totals = _with_extrapolation_last(table), _with_extrapolation_last(totals)
     wells.notes += field_notes(totals, held, wells.failures)
     return ZoneTables(table, totals, field_draws, held)
 
@@ -161,6 +163,12 @@ def _drawn_wells(
                         wells.failures.append(result)
                     else:
                         yield each, plan, result
+
+
+def _with_extrapolation_last(table: pd.DataFrame) -> pd.DataFrame:
+    """A target keeps its column only if it is extrapolated in some zone."""
+    shares = table.filter(regex=f"{EXTRAPOLATED}$")
+    return table.drop(columns=shares.columns).join(shares.loc[:, shares.any()])
 
 
 def _how_made(model: FieldModel, rules: NetRules) -> dict[str, object]:

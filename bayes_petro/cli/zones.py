@@ -61,7 +61,13 @@ def zones(
 
 
 def _show(result: "ZoneSummary") -> None:
-    from bayes_petro.report.zones.tables import NO_CORE_MEANING, shown, with_figures
+    from bayes_petro.report.zones.tables import (
+        EXTRAPOLATED_MEANING,
+        NO_CORE_MEANING,
+        extrapolations,
+        shown,
+        with_figures,
+    )
 
     table, units = result.table, result.columns["unit"].to_dict()
     # An arithmetic mean says little of flow across the beds.
@@ -80,7 +86,7 @@ def _show(result: "ZoneSummary") -> None:
             *["unlike_thickness"] * bool(known["unlike_thickness"].any()),
             "outside_share",
         ]
-        cells = shown(known, [*names, *figures], units)
+        cells = shown(known, [*names, *figures, *extrapolations(known)], units)
         no_logs = known["missing_share"] + known["unlogged_share"]
         cells.insert(1 + len(names), "no logs", no_logs.map("{:.0%}".format))
         basis = " or ".join(known["thickness_basis"].unique()) or "along hole"
@@ -89,6 +95,8 @@ def _show(result: "ZoneSummary") -> None:
             print_text(f"No depth has enough logs in: {', '.join(rows['zone'].drop(known.index))}\n")
     if not with_figures(table)["formation_cored"].all():
         print_text(NO_CORE_MEANING)
+    if extrapolations(with_figures(table)):
+        print_text(EXTRAPOLATED_MEANING, "yellow")
     rules = [
         f"{kind.title()}: {table[f'{kind}_rule'].iloc[0]}."
         for kind in ("net", "pay")

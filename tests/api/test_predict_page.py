@@ -126,17 +126,38 @@ def test_a_comparison_shows_the_flags_and_the_net_of_held_out_wells(plug_table, 
     assert not {"flag", "net"} & set(training)
 
 
-def test_a_target_cored_in_part_of_the_rock_is_flagged_beyond_it(plug_table, said):
+@pytest.fixture(scope="module")
+def oil_leg_model(plug_table):
     resistivity = plug_table["RT (ohm.m)"]
     in_oil = (resistivity > 5) & (plug_table["WELL"] != "C")
     table = plug_table.assign(**{"CORE_SW (v/v)": (resistivity**-0.5).where(in_oil)})
-    model = bp.fit(table, targets="porosity,permeability,water_saturation", kernels="exp", starts=1, jobs=1)
-    found = bp.predict(model, table[100:].iloc[:, :5])
-    flag, resistivity = found.curves["FLAG"].to_numpy(), resistivity[100:].to_numpy()
+    return bp.fit(table, targets="porosity,permeability,water_saturation", kernels="exp", starts=1, jobs=1)
+
+
+def test_a_target_cored_in_part_of_the_rock_is_flagged_beyond_it(oil_leg_model, plug_table, said):
+    found = bp.predict(oil_leg_model, plug_table[100:].iloc[:, :5])
+    flag, resistivity = found.curves["FLAG"].to_numpy(), plug_table["RT (ohm.m)"][100:].to_numpy()
     assert set(flag[resistivity < 2]) == {1}
     assert np.median(flag[resistivity > 5]) == 0
     assert "Water saturation is extrapolated at" in said(found)
     assert found.wells["treated_as"].item() == "cored, tied to C (porosity and permeability only)"
+
+
+def test_zones_say_beside_their_figures_where_a_target_is_extrapolated(oil_leg_model, plug_table, tmp_path):
+    well = plug_table[100:].iloc[:, :5].assign(WELL="D")
+    oil, water = (well[rows][:8] for rows in (well["RT (ohm.m)"] > 6, well["RT (ohm.m)"] < 2))
+    well = pd.concat([oil, water]).assign(**{"DEPTH (m)": 3000.25 + 0.5 * np.arange(16)})
+    tops = tmp_path / "tops.csv"
+    tops.write_text("WELL,ZONE,TOP (m),BASE (m)\nD,Oil,3000,3004\nD,Water,3004,3008\n")
+    found = bp.zones(oil_leg_model, well, tops, tmp_path / "zones.csv", realisations=20, jobs=1)
+    share = "water_saturation_extrapolated_share"
+    assert found.table[share].tolist() == pytest.approx([0, 1], abs=0.07)
+    assert found.field[share].tolist() == pytest.approx([0, 1, 0.5], abs=0.07)
+    assert list(found.table.filter(like="extrapolated")) == [share]
+    assert share in pd.read_excel(found.files["workbook"], "Summary", engine="openpyxl")
+    tables = re.findall("<table.*?</table>", found.files["page"].read_text("utf-8"), re.DOTALL)
+    marked = ["water saturation extrapolated" in each for each in tables if "HC pore thickness" in each]
+    assert marked == [True, True]
 
 
 def test_uncored_formations_are_marked_and_logs_that_are_no_input_are_drawn(

@@ -13,7 +13,14 @@ from bayes_petro.report.page.html import Block, Bullets, Details, Heading, Page,
 from bayes_petro.report.tracks.applied import applied_logs
 from bayes_petro.report.tracks.viewer import LogViewer
 from bayes_petro.report.tracks.well_logs import WellLogs
-from bayes_petro.report.zones.tables import NO_CORE_MEANING, label_of, shown, with_figures
+from bayes_petro.report.zones.tables import (
+    EXTRAPOLATED_MEANING,
+    NO_CORE_MEANING,
+    extrapolations,
+    label_of,
+    shown,
+    with_figures,
+)
 from bayes_petro.targets import TARGETS, Target
 
 _THICKNESS = ("gross_thickness", "predicted_thickness", "unlike_thickness", "net_thickness", "net_to_gross")
@@ -113,6 +120,8 @@ def _findings(field: pd.DataFrame, units: dict[str, str]) -> list[str]:
         if np.isfinite(share := row[f"{name}_response_share"]):
             text += f" Of its variance, {share:.0%} is the unknown response, which more core would reduce."
         findings.append(text)
+    if doubts := [f"{label_of(name)} in {row[name]:.0%}" for name in extrapolations(total)]:
+        findings.append(f"These totals have {' and '.join(doubts)} of their zones. {EXTRAPOLATED_MEANING}")
     return findings
 
 
@@ -132,21 +141,27 @@ def _tables(
     for name in (name for name in ("net_thickness", "porosity", "kh") if f"{name}_q50" in known):
         share = known[f"{name}_response_share"]
         cover[f"response in {label_of(name)}"] = share.map("{:.0%}".format, na_action="ignore")
+    doubts = extrapolations(known)
+
+    def beside_doubts(names: Sequence[str]) -> pd.DataFrame:
+        return shown(known, [*names, *doubts] if any(f"{name}_q50" in known for name in names) else [], units)
+
     tables = {
-        f"Thickness ({basis}). Net/gross is of the predicted rock and that unlike any core.{marked}": shown(
-            known, [*first, *_THICKNESS], units
+        f"Thickness ({basis}). Net/gross is of the predicted rock and that unlike any core.{marked}": (
+            beside_doubts([*first, *_THICKNESS])
         ),
         "Porosity.": shown(known, _PORES, units),
         "Flow capacity, from absolute permeability on the basis of the core. It needs correcting for stress "
         "and saturation before it is compared with a well test.": shown(known, _FLOW, units),
         "Mean permeability.": shown(known, _MEAN_K, units),
-        "Pay.": shown(known, _PAY, units),
-        "Further targets.": shown(known, further, units),
+        "Pay.": beside_doubts(_PAY),
+        "Further targets.": beside_doubts(further),
         "Core beside the model. The core's figures cover only the cored part of a zone.": shown(
             known[known["plugs"] > 0], _CORE, units
         ),
     }
     blocks: list[Block] = [Table(rows, text) for text, rows in tables.items() if rows.iloc[:, 1:].size]
+    blocks += [EXTRAPOLATED_MEANING] * bool(doubts)
     caption = f"Response: {STATISTICS['response_share']}"
     blocks.append(
         Details("What the figures cover, and where their uncertainty comes from", [Table(cover, caption)])

@@ -4,10 +4,16 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from bayes_petro.apply.zone_columns import EXTRAPOLATED
 from bayes_petro.report.page.table_text import format_number
 
 NO_CORE = "*"
 NO_CORE_MEANING = f"{NO_CORE} No training well has core in this zone, so its figures are extrapolated."
+EXTRAPOLATED_MEANING = (
+    "Extrapolated is the share of the zone whose logs are far outside those of that target's plugs. Do not "
+    "rely on the target there, or on net, pay or HC pore thickness that come from it."
+)
+_NOTABLE = 0.01  # of a zone
 _LABELS = {
     "net_to_gross": "net/gross",
     "pay_to_gross": "pay/gross",
@@ -18,9 +24,7 @@ _LABELS = {
     "kv_kh": "kv/kh",
     "plug_kv_kh": "plug kv/kh",
     "vertical_permeability_harmonic": "kv harmonic",
-    "cored_share": "cored",
     "outside_share": "at edge",
-    "fewer_logs_share": "fewer logs",
     **{f"{kind}_thickness": kind for kind in ("gross", "predicted", "unlike", "net", "pay")},
 }
 
@@ -30,8 +34,13 @@ def with_figures(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["net_thickness_mean"].notna()]
 
 
+def extrapolations(table: pd.DataFrame) -> list[str]:
+    """The columns that say how much of a zone a target is extrapolated in, where that is notable."""
+    return [name for name in table.filter(regex=f"{EXTRAPOLATED}$") if (table[name] >= _NOTABLE).any()]
+
+
 def label_of(name: str) -> str:
-    return _LABELS.get(name, name.replace("_", " "))
+    return _LABELS.get(name, name.removesuffix("_share").replace("_", " "))
 
 
 def shown(table: pd.DataFrame, names: Sequence[str], units: dict[str, str]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bayes_petro.apply.zone_columns import STATISTICS, column_meanings
 from bayes_petro.io.writers.workbook import Sheet, write_workbook
-from bayes_petro.report.zones.tables import with_figures
+from bayes_petro.report.zones.tables import extrapolations, with_figures
 from bayes_petro.targets import Target
 
 ALL_WELLS = "All wells"
@@ -54,7 +54,7 @@ def _summary(wells: pd.DataFrame, field: pd.DataFrame) -> pd.DataFrame:
     """The figures that most readers want, for the zones that have any: in each well, then over all."""
     table = with_figures(pd.concat([wells, field.assign(well=ALL_WELLS)], ignore_index=True))
     figures = [f"{name}_{level}" for name in _MAIN_FIGURES for level in ("q10", "q50", "q90")]
-    return table[[name for name in (*_MAIN_FACTS, *figures) if name in table]]
+    return table[[name for name in (*_MAIN_FACTS, *figures, *extrapolations(table)) if name in table]]
 
 
 def _in_order(table: pd.DataFrame) -> list[str]:

@@ -39,4 +39,4 @@ def judge_by_range(
         worst = ", ".join(f"{names[i]} {by_log[i]:.0%}" for i in np.argsort(-by_log) if by_log[i] >= 0.05)
         text = f"{share:.0%} of the predicted depths are outside the training range ({worst})."
     notes += [Note("warning", well.name, text)] if text else []
-    return Judged(logs, logs, flag)
+    return Judged(logs, logs, flag, {})
