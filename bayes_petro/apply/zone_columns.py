@@ -99,8 +99,8 @@ def column_meanings(columns: Iterable[str], targets: Sequence[Target], depth_uni
             f"core_{name}_geometric": (unit, f"Geometric mean {words} of the plugs, weighted by thickness."),
             name + EXTRAPOLATED: (
                 "fraction",
-                f"Of the zone's length, the part whose logs are far outside those of the plugs with {words}. "
-                "Do not rely on that target there, or on figures that come from it.",
+                "Of the predicted thickness, the part whose logs are far outside those of the plugs with "
+                f"{words}. Do not rely on that target there, or on figures that come from it.",
             ),
             f"{name}_cutoff": (unit, f"The least {words} that is net."),
             f"{name}_basis": (

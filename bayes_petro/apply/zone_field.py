@@ -16,7 +16,7 @@ from bayes_petro.wells.labels import category_key
 
 ALL_CORED, ALL_ZONES = "All cored formations", "All zones"
 _THICKNESSES = ("gross_thickness", "predicted_thickness", "unlike_thickness", "null_curve_thickness")
-_SHARES = ("outside_share", "missing_share", "fewer_logs_share", "unlogged_share", EXTRAPOLATED)
+_SHARES = ("outside_share", "missing_share", "fewer_logs_share", "unlogged_share")
 
 
 @dataclass
@@ -45,7 +45,8 @@ def fact_sums(plan: ZonePlan) -> Sums:
     sums["gross_thickness"] = np.fmax(
         sums["gross_thickness"], sums["predicted_thickness"] + sums["unlike_thickness"]
     )
-    sums |= {"length": length} | {name: column(name) * length for name in _shares(plan.facts[0])}
+    sums |= {"length": length} | {name: column(name) * length for name in _SHARES}
+    sums |= {name: column(name) * sums["predicted_thickness"] for name in _extrapolated(plan.facts[0])}
     return {name: np.nan_to_num(values) for name, values in sums.items()}
 
 
@@ -96,7 +97,11 @@ class FieldTotals:
                 "depth_unit": depth_unit,
                 "thickness_basis": [" and ".join(sorted(total.bases)) or "along hole" for total in totals],
                 **{name: sums[name][:, 0] for name in _THICKNESSES if name in sums},
-                **{name: ratio(sums[name], sums["length"])[:, 0] for name in _shares(sums)},
+                **{name: ratio(sums[name], sums["length"])[:, 0] for name in _SHARES},
+                **{
+                    name: np.nan_to_num(ratio(sums[name], sums["predicted_thickness"])[:, 0])
+                    for name in _extrapolated(sums)
+                },
                 "formation_cored": pd.array([*marks, True if chosen else None], dtype="boolean"),
                 **core_figures(sums, self._targets),
             }
@@ -105,9 +110,8 @@ class FieldTotals:
         return facts.join(summaries(quantities)), draw_table(facts[["zone", "depth_unit"]], quantities)
 
 
-def _shares(names: Iterable[str]) -> list[str]:
-    """Those that are shares of a zone's length."""
-    return [name for name in names if name.endswith(_SHARES)]
+def _extrapolated(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.endswith(EXTRAPOLATED)]
 
 
 def _joined(totals: Iterable[_Total]) -> _Total:

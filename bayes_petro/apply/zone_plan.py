@@ -102,7 +102,8 @@ def plan_zones(logged: InputWell, wanted: Sequence[str], unit: str, *, along_hol
             "unlogged_share": 1 - pieces.sum() / length if len(pieces) else 1.0,
         }
         for target, beyond in logged.extrapolated.items():
-            shares[target + EXTRAPOLATED] = pieces[beyond[rows[samples]]].sum() / length
+            part = thickness[beyond[rows[samples]]].sum()
+            shares[target + EXTRAPOLATED] = part and part / thickness[usable].sum()
         facts.append(
             {
                 "well": well.name,

@@ -84,9 +84,10 @@ def _show(result: "ZoneSummary") -> None:
         names = [
             "predicted_thickness",
             *["unlike_thickness"] * bool(known["unlike_thickness"].any()),
+            *extrapolations(known),
             "outside_share",
         ]
-        cells = shown(known, [*names, *figures, *extrapolations(known)], units)
+        cells = shown(known, [*names, *figures], units)
         no_logs = known["missing_share"] + known["unlogged_share"]
         cells.insert(1 + len(names), "no logs", no_logs.map("{:.0%}".format))
         basis = " or ".join(known["thickness_basis"].unique()) or "along hole"

@@ -148,7 +148,7 @@ def test_zones_say_beside_their_figures_where_a_target_is_extrapolated(oil_leg_m
     oil, water = (well[rows][:8] for rows in (well["RT (ohm.m)"] > 6, well["RT (ohm.m)"] < 2))
     well = pd.concat([oil, water]).assign(**{"DEPTH (m)": 3000.25 + 0.5 * np.arange(16)})
     tops = tmp_path / "tops.csv"
-    tops.write_text("WELL,ZONE,TOP (m),BASE (m)\nD,Oil,3000,3004\nD,Water,3004,3008\n")
+    tops.write_text("WELL,ZONE,TOP (m),BASE (m)\nD,Oil,3000,3004\nD,Water,3004,3020\n")
     found = bp.zones(oil_leg_model, well, tops, tmp_path / "zones.csv", realisations=20, jobs=1)
     share = "water_saturation_extrapolated_share"
     assert found.table[share].tolist() == pytest.approx([0, 1], abs=0.07)

@@ -121,7 +121,7 @@ def _findings(field: pd.DataFrame, units: dict[str, str]) -> list[str]:
             text += f" Of its variance, {share:.0%} is the unknown response, which more core would reduce."
         findings.append(text)
     if doubts := [f"{label_of(name)} in {row[name]:.0%}" for name in extrapolations(total)]:
-        findings.append(f"These totals have {' and '.join(doubts)} of their zones. {EXTRAPOLATED_MEANING}")
+        findings.append(f"These totals have {' and '.join(doubts)} of their rock. {EXTRAPOLATED_MEANING}")
     return findings
 
 

@@ -10,10 +10,10 @@ from bayes_petro.report.page.table_text import format_number
 NO_CORE = "*"
 NO_CORE_MEANING = f"{NO_CORE} No training well has core in this zone, so its figures are extrapolated."
 EXTRAPOLATED_MEANING = (
-    "Extrapolated is the share of the zone whose logs are far outside those of that target's plugs. Do not "
-    "rely on the target there, or on net, pay or HC pore thickness that come from it."
+    "A target is extrapolated in the share of the predicted thickness whose logs are far outside those of "
+    "its plugs. Do not rely on it there, or on net, pay or HC pore thickness that come from it."
 )
-_NOTABLE = 0.01  # of a zone
+_NOTABLE = 0.01  # of the predicted thickness
 _LABELS = {
     "net_to_gross": "net/gross",
     "pay_to_gross": "pay/gross",
@@ -24,7 +24,9 @@ _LABELS = {
     "kv_kh": "kv/kh",
     "plug_kv_kh": "plug kv/kh",
     "vertical_permeability_harmonic": "kv harmonic",
+    "cored_share": "cored",
     "outside_share": "at edge",
+    "fewer_logs_share": "fewer logs",
     **{f"{kind}_thickness": kind for kind in ("gross", "predicted", "unlike", "net", "pay")},
 }
 
@@ -40,7 +42,7 @@ def extrapolations(table: pd.DataFrame) -> list[str]:
 
 
 def label_of(name: str) -> str:
-    return _LABELS.get(name, name.removesuffix("_share").replace("_", " "))
+    return _LABELS.get(name, name.replace(EXTRAPOLATED, " extrapolated").replace("_", " "))
 
 
 def shown(table: pd.DataFrame, names: Sequence[str], units: dict[str, str]) -> pd.DataFrame:
