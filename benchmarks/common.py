@@ -56,6 +56,26 @@ def synthetic_plugs(n: int, wells: int = 1, seed: int = 0) -> Plugs:
     )
 
 
+def stock_model(design):
+    """The paper's model as a PyMC user would write it."""
+    import pymc as pm
+
+    cov, hyper = pm.gp.cov, design.hyper
+    kernels = {"se": cov.ExpQuad, "rq": cov.RatQuad, "matern52": cov.Matern52, "matern32": cov.Matern32}
+    with pm.Model() as model:
+        at = {
+            name: pm.LogNormal(name, hyper.prior_mean[span.start], hyper.prior_sd[span.start])
+            for name, span in hyper.free.items()
+        }
+        shape = {"alpha": at["shape"]} if "shape" in at else {}
+        kernel = kernels.get(design.spec.kernel, cov.Matern12)(
+            design.rows.x.shape[1], ls=at["length"], **shape
+        )
+        gp = pm.gp.Marginal(cov_func=at["amplitude"] ** 2 * kernel + cov.Constant(1.0))
+        gp.marginal_likelihood("y", pm.Data("x", design.rows.x), pm.Data("data", design.y), at["noise_sd"])
+    return model
+
+
 def seconds(*functions: Callable[[], object], repeats: int = 1, cpu: bool = False) -> list[float]:
     """Each function's least wall or processor time. They take turns, so that a slow spell hits them all."""
     clock = time.process_time if cpu else time.perf_counter

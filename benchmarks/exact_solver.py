@@ -2,47 +2,26 @@
 
     python benchmarks/exact_solver.py gradient    # one thread
     python benchmarks/exact_solver.py map         # one thread
-    python benchmarks/exact_solver.py nuts        # all cores; needs nutpie
 
 Peers get the paper's model, with the same standardised data and priors.
 """
 
 import sys
-import time
 import warnings
 
 import numpy as np
 import pandas as pd
-from common import seconds, show, synthetic_plugs
+from common import seconds, show, stock_model, synthetic_plugs
 from scipy.linalg import lapack
 
-from bayes_petro.execution.jobs import Runner
 from bayes_petro.execution.threads import one_thread
 from bayes_petro.inference.density import density_of
-from bayes_petro.inference.fit import fit_gp, sample
+from bayes_petro.inference.fit import fit_gp
 from bayes_petro.model.design import Design
 from bayes_petro.model.spec import KERNELS, ModelSpec, Sampling
 
 SIZES = (130, 727, 2000)
-NUTS_PRIORS = {"amplitude": (1, 2), "length": (3, 2), "noise_sd": (0.3, 2)}
 ONE_START = Sampling(starts=1)
-
-
-def stock_model(design):
-    import pymc as pm
-
-    cov, hyper = pm.gp.cov, design.hyper
-    kernels = {"se": cov.ExpQuad, "rq": cov.RatQuad, "matern52": cov.Matern52, "matern32": cov.Matern32}
-    with pm.Model() as model:
-        at = {
-            name: pm.LogNormal(name, hyper.prior_mean[span.start], hyper.prior_sd[span.start])
-            for name, span in hyper.free.items()
-        }
-        shape = {"alpha": at["shape"]} if "shape" in at else {}
-        kernel = kernels.get(design.spec.kernel, cov.Matern12)(4, ls=at["length"], **shape)
-        gp = pm.gp.Marginal(cov_func=at["amplitude"] ** 2 * kernel + cov.Constant(1.0))
-        gp.marginal_likelihood("y", pm.Data("x", design.rows.x), pm.Data("data", design.y), at["noise_sd"])
-    return model
 
 
 def fresh_gradient(fitted):
@@ -131,50 +110,6 @@ def mode():
     show(pd.DataFrame(rows), "MAP from one start")
 
 
-def nuts():
-    import arviz_stats
-    import nutpie
-
-    from bayes_petro import arviz_tree
-
-    rows = []
-    for kernel in ("exp", "matern52"):
-        began = time.perf_counter()
-        with Runner() as runner, one_thread():
-            fitted = fit_gp(
-                ModelSpec.paper(kernel=kernel, priors=NUTS_PRIORS), synthetic_plugs(727), Sampling()
-            )
-            fitted = sample(fitted, Sampling("nuts"), runner.starmap("Sampling"))
-        runs = {"ours": (arviz_tree(fitted), time.perf_counter() - began)}
-        began = time.perf_counter()
-        with one_thread():
-            compiled = nutpie.compile_pymc_model(stock_model(fitted.design))
-            draws = fitted.draws.shape[0] // 2
-            tree = nutpie.sample(
-                compiled, chains=2, tune=200, draws=draws, seed=0, adaptation="low_rank", progress_bar=False
-            )
-        runs["nutpie"] = (tree, time.perf_counter() - began)
-        for sampler, (tree, elapsed) in runs.items():
-            posterior = tree["posterior"].to_dataset()[list(fitted.design.hyper.free)]
-            least = float(arviz_stats.ess(posterior).to_dataarray().min())
-            rows.append(
-                {
-                    "kernel": kernel,
-                    "sampler": sampler,
-                    "draws": len(fitted.draws),
-                    "seconds": elapsed,
-                    "least bulk ESS": least,
-                    "ESS a second": least / elapsed,
-                    "gradients a draw": float(tree["sample_stats"]["n_steps"].mean()),
-                    "median noise_sd": float(posterior["noise_sd"].median()),
-                }
-            )
-        show(pd.DataFrame(rows[-2:]), "NUTS at 727 plugs")
-
-
 if __name__ == "__main__":
-    if sys.argv[1] == "nuts":
-        nuts()
-    else:
-        with one_thread():
-            {"gradient": gradient, "map": mode}[sys.argv[1]]()
+    with one_thread():
+        {"gradient": gradient, "map": mode}[sys.argv[1]]()

@@ -101,6 +101,16 @@ class Density:
             "effects": self._coefficients.draw(theta, setting, marginal),
         }
 
+    def misfit(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        """The tempered t' K^-1 t / 2 that the log posterior loses to the data t, and its gradient."""
+        scales, rows, warp = self.hyper.at(theta, self.points)
+        noisy = replace(rows, noise=rows.noise + self.sites.extra)
+        empty = self.solver.evaluate(scales, noisy, np.zeros(len(self.y)))
+        by_jacobian = warp.gradient(self.y, np.zeros(len(self.y)), self.measured)
+        whole, jacobian = self.likelihood(theta), warp.latent(self.y)[1] @ self.measured
+        gradient = self.hyper.gradient(theta, rows, empty, by_jacobian) - whole.gradient
+        return self.power * float(empty.value + jacobian - whole.value), self.power * gradient
+
     @cached_property
     def _coefficients(self) -> Coefficients:
         return Coefficients(self.hyper, self.points, self.y)

@@ -48,11 +48,11 @@ class Geometry:
     def _misfit(self, theta: np.ndarray) -> np.ndarray:
         """(size,) minus the mean log likelihood of draws, if each u is normal."""
         u = self.coordinates(theta)
-        return np.log(u.std(axis=0) + 1e-9) + np.log(1 + self.skew * u / np.hypot(u, 1)).mean(axis=0)
+        return np.log(u.std(axis=0) + 1e-9) + np.log(self.slope(u)).mean(axis=0)
 
-    def draw(self, rng: np.random.Generator, count: int, power: float = 1.0) -> np.ndarray:
-        """(count, size) values of theta at which u is normal, with its density to a `power`."""
-        shocks = rng.standard_normal((count, len(self.centre))) / np.sqrt(power)
+    def draw(self, rng: np.random.Generator, count: int, spread: float = 1.0) -> np.ndarray:
+        """(count, size) values of theta at which u is normal, with `spread` times its usual sd."""
+        shocks = rng.standard_normal((count, len(self.centre))) * spread
         return self.parameters(shocks @ np.linalg.cholesky(self.covariance).T)
 
     def parameters(self, u: np.ndarray) -> np.ndarray:
@@ -62,11 +62,15 @@ class Geometry:
         shifted, rest = (theta - self.centre) / self.scale + self.skew, 1 - self.skew**2
         return (shifted - self.skew * np.sqrt(shifted**2 + rest)) / rest
 
+    def slope(self, u: np.ndarray) -> np.ndarray:
+        """Of theta in u, over the `scale`."""
+        return 1 + self.skew * u / np.hypot(u, 1)
+
     def pull_back(self, u: np.ndarray, gradient: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """What the Jacobian adds to a log density in theta, up to a constant; and the sum's gradient in u."""
-        root = np.hypot(u, 1)
-        slope = 1 + self.skew * u / root
-        return np.log(slope).sum(axis=-1), gradient * self.scale * slope + self.skew / (root**3 * slope)
+        slope = self.slope(u)
+        bend = self.skew / (np.hypot(u, 1) ** 3 * slope)
+        return np.log(slope).sum(axis=-1), gradient * self.scale * slope + bend
 
 
 def _geometric_mean(covariance: np.ndarray, precision: np.ndarray) -> np.ndarray:

@@ -15,8 +15,7 @@ from bayes_petro.model.spec import Sampling
 _FIRST_DRAWS = 150
 # Warm-up iterations and the step size's acceptance target in each attempt. A divergence starts the next.
 _ATTEMPTS = ((40, 0.85), (80, 0.93), (150, 0.98))
-# Past either of these, chains on a surrogate stick for so long that exact gradients cost less.
-_POOR_ACCEPTANCE, _LONGEST_STAY = 0.4, 140
+_POOR_ACCEPTANCE = 0.4  # below this, exact gradients cost less
 
 
 def run_nuts(
@@ -75,11 +74,8 @@ def _batches(
 
 def _fault(draws: Draws, mixing: Mixing, attempt: int) -> Literal["surrogate", "geometry", ""]:
     """What, if anything, calls for a new run."""
-    if "accepted" in draws:
-        accepted = draws["accepted"]
-        longest = max(np.diff(np.flatnonzero(np.r_[True, chain, True])).max() for chain in accepted)
-        if accepted.mean() < _POOR_ACCEPTANCE or longest > _LONGEST_STAY:
-            return "surrogate"
+    if "accepted" in draws and draws["accepted"].mean() < _POOR_ACCEPTANCE:
+        return "surrogate"
     chains, taken = draws["lp"].shape
     # A posterior far from normal mixes slowly under the mode's curvature; its own draws do better.
     is_slow = "accepted" not in draws and taken == _FIRST_DRAWS and mixing.bulk < 0.1 * taken * chains

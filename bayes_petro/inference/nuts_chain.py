@@ -1,8 +1,12 @@
 """One chain of PyMC's NUTS, on the exact density or on a surrogate with an exact correction.
 
-A NUTS transition is reversible with respect to the density that it runs on. So as a Metropolis-Hastings
-proposal it is accepted with the probability w(new) / w(old), where w is the exact density over the surrogate,
-and the chain keeps the exact posterior however poor the surrogate is (Liu, 2001; Christen and Fox, 2005).
+Let w be the exact density over the surrogate. A NUTS transition is reversible with respect to the surrogate,
+so it is a Metropolis-Hastings proposal that passes with the probability w(new) / w(old). The chain keeps the
+exact posterior however poor the surrogate is (Liu, 2001; Christen and Fox, 2005).
+
+Where w is far above its usual value, hardly any proposal passes, and the chain would stick. So the posterior
+is split into the shares p and 1 - p, where p rises with w from 0 to 1. Each step draws one of the two, given
+theta, and moves within it: within the first by exact gradients, and within the second by the surrogate.
 """
 
 from collections.abc import Callable
@@ -10,13 +14,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, log_expit
 
 from bayes_petro.inference.convergence import Draws
 from bayes_petro.inference.geometry import Geometry
 
-# For each proposal. They cost far less than the exact density, and leave proposals nearly independent.
-_TRANSITIONS = 3
-_SETTLING = 4  # corrected draws that are dropped, since warm-up ends in a draw from the surrogate
+_TRANSITIONS = 3  # in a proposal: they cost less than the exact density, and leave it nearly independent
+_STUCK, _SHARPNESS = 2.8, 2.0  # p is a logistic function of log w, and one half so far above the usual log w
+_SETTLING = 10  # steps that show the usual log w, and then as many more that end warm-up
 
 # From theta (size,) to the log posterior and its gradient. If it has a method `kept`, that gives the log
 # posterior `lp` at less cost, and any arrays to keep with the draw.
@@ -25,7 +30,7 @@ type LogPosterior = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 @dataclass(frozen=True)
 class Chain:
-    """All that a chain needs to go on, in whichever process."""
+    """All that a chain needs to go on, in whichever process. `usual_weight` is the median of log w."""
 
     theta: np.ndarray
     geometry: Geometry
@@ -33,6 +38,7 @@ class Chain:
     accept: float
     warm_up: int
     seed: tuple[int, ...]
+    usual_weight: float = np.inf
 
 
 def sampler_model(density: LogPosterior, size: int) -> Any:
@@ -49,7 +55,7 @@ def sampler_model(density: LogPosterior, size: int) -> Any:
 class Trajectories:
     """NUTS transitions on one density, with a step size that was tuned if the chain had warm-up due."""
 
-    def __init__(self, density: LogPosterior, chain: Chain) -> None:
+    def __init__(self, density: LogPosterior, chain: Chain, depth: int = 8) -> None:
         # Imported here, so that a process whose chains run on workers never pays for it.
         import pymc as pm
         from pymc.step_methods.hmc.quadpotential import QuadPotentialFull
@@ -61,7 +67,7 @@ class Trajectories:
             potential=QuadPotentialFull(chain.geometry.covariance),
             step_scale=chain.step_size * size**0.25,
             target_accept=chain.accept,
-            max_treedepth=8,
+            max_treedepth=depth,
             # The default, 0.05, is made for a step size that may be wrong by orders of magnitude.
             gamma=0.3,
             initial_point={"theta": np.zeros(size)},
@@ -105,28 +111,72 @@ class Trajectories:
         return replace(self._chain, theta=theta, step_size=float(self._step.step_size), warm_up=0, seed=seed)
 
 
+def _kept(density: LogPosterior, theta: np.ndarray) -> dict[str, Any]:
+    return {"theta": theta} | (density.kept(theta) if hasattr(density, "kept") else {"lp": density(theta)[0]})
+
+
+class _Corrected:
+    """Draws from the exact `density`, mostly by moves on the `surrogate`."""
+
+    def __init__(self, density: LogPosterior, surrogate: LogPosterior, move: Trajectories, chain: Chain):
+        self._density, self._surrogate, self._move = density, surrogate, move
+        self._current, self._weight = self._weighed(chain.theta)
+        self.usual_weight = chain.usual_weight
+        # The posterior is stiffer where the surrogate fails, and a short trajectory is enough to leave.
+        tuned = move.chain_at(chain.theta)
+        careful = replace(tuned, step_size=0.7 * tuned.step_size, seed=(*chain.seed, 1))
+        self._exact_move = Trajectories(self._first_share, careful, depth=4)
+        if chain.warm_up:
+            self.usual_weight = float(np.median([self._propose()[1] for _ in range(_SETTLING)]))
+            for _ in range(_SETTLING):
+                self()
+
+    def _weighed(self, theta: np.ndarray) -> tuple[dict[str, Any], float]:
+        """What is kept with a draw, and log w."""
+        kept = _kept(self._density, theta)
+        return kept, kept["lp"] - self._surrogate(theta)[0]
+
+    def _logit(self, weight: float) -> float:
+        """Of p, at this log w."""
+        return _SHARPNESS * (weight - self.usual_weight - _STUCK)
+
+    def _first_share(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        (value, gradient), (approximate, by_approximate) = self._density(theta), self._surrogate(theta)
+        logit = self._logit(value - approximate)
+        return value + log_expit(logit), gradient + _SHARPNESS * expit(-logit) * (gradient - by_approximate)
+
+    def _propose(self) -> tuple[dict[str, Any], float]:
+        """A step within the second share: its statistics, and log w at the proposal."""
+        theta, stats = self._move(self._current["theta"], _TRANSITIONS)
+        proposed, weight = self._weighed(theta)
+        old, new = (each + log_expit(-self._logit(each)) for each in (self._weight, weight))
+        if accepted := new > old - self._move.rng.exponential():
+            self._current, self._weight = proposed, weight
+        return stats | {"accepted": accepted, "exact_gradients": False}, weight
+
+    def __call__(self) -> dict[str, Any]:
+        if self._move.rng.logistic() < self._logit(self._weight):
+            theta, stats = self._exact_move(self._current["theta"])
+            self._current, self._weight = self._weighed(theta)
+            return self._current | stats | {"accepted": False, "exact_gradients": True}
+        stats = self._propose()[0]
+        return self._current | stats
+
+
 def advance(
     make_density: Callable[[], LogPosterior], surrogate: LogPosterior | None, chain: Chain, count: int
 ) -> tuple[Chain, Draws]:
     """Warm up if that is still due, then take `count` draws from the exact density."""
     density = make_density()
-    kept = getattr(density, "kept", lambda theta: {"lp": density(theta)[0]})
-    move = Trajectories(surrogate or density, chain)
-    current = {"theta": move.start, **kept(move.start)}
-    if not np.isfinite(current["lp"]):  # a surrogate may lead where the density cannot be computed
-        current = {"theta": chain.theta, **kept(chain.theta)}
-    log_weight = current["lp"] - surrogate(current["theta"])[0] if surrogate else 0.0
-    records = []
-    for _ in range(count + (_SETTLING if surrogate and chain.warm_up else 0)):
-        theta, stats = move(current["theta"], _TRANSITIONS if surrogate else 1)
-        proposed = {"theta": theta, **kept(theta)}
-        if surrogate:
-            new_weight = proposed["lp"] - surrogate(theta)[0]
-            stats["accepted"] = new_weight - log_weight > -move.rng.exponential()
-            if stats["accepted"]:
-                current, log_weight = proposed, new_weight
-        else:
-            current = proposed
-        records.append(current | stats)
-    draws = {name: np.array([record[name] for record in records[-count:]]) for name in records[-1]}
-    return move.chain_at(current["theta"]), draws
+    move, records = Trajectories(surrogate or density, chain), []
+    if surrogate:
+        draw = _Corrected(density, surrogate, move, chain)
+        records = [draw() for _ in range(count)]
+        chain = replace(move.chain_at(records[-1]["theta"]), usual_weight=draw.usual_weight)
+    else:
+        theta = move.start
+        for _ in range(count):
+            theta, stats = move(theta)
+            records.append(_kept(density, theta) | stats)
+        chain = move.chain_at(theta)
+    return chain, {name: np.array([record[name] for record in records]) for name in records[-1]}

@@ -1,9 +1,14 @@
-"""A cheap stand-in for a log posterior: its normal prior, plus an interpolant of the log likelihood.
+"""A cheap stand-in for a GP's log posterior: its normal prior, plus an interpolant of the log likelihood.
 
-The interpolant is a gradient-enhanced rational quadratic kernel. It is bounded, and the likelihood has a
-maximum, so the surrogate's tails are the prior's and no lighter than the posterior's.
+The likelihood holds minus the misfit m = y' K^-1 y / 2, which makes a steep, curved wall wherever the
+variances together are too small. But log m is gentle, and so is the rest of the likelihood once c log m is
+taken off it, where c is the usual m. So those two are interpolated, and the wall is rebuilt from them.
+
+Both interpolants are bounded, and the likelihood has a maximum. The surrogate's tails are therefore the
+prior's, and no lighter than the posterior's.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,22 +16,25 @@ from scipy.sparse.linalg import LinearOperator, minres
 
 from bayes_petro.gp.triangular import row_squares
 
-_LENGTH = 1.5  # in units of the points' distance from their centre
-_ANISOTROPY = 0.7  # 1 would make the likelihood's gradient equally large in every direction
-_NUGGET = 1e-3
+_LENGTH = 1.3  # in units of the points' distance from their centre
+_ANISOTROPY = 0.6  # 1 would make the likelihood's gradient equally large in every direction
+_LEAST_MISFIT = 1e-3  # keeps its log finite for a target that does not vary
+_NUGGET = 2e-3
 _BENDS = np.linspace(-1.5, 1.5, 30)  # without zero, by which `_bent` divides
-_BEND_SHARE = 0.6  # a full bend stretches the far side so much that its points stand alone
-_ITERATIONS, _PRECONDITIONING = 120, 0.5
+_BEND_SHARE = 0.5  # a full bend stretches the far side so much that its points stand alone
+_ITERATIONS, _PRECONDITIONING = 80, 0.5
 
 type _Kernel = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Evaluations(NamedTuple):
-    """Points theta (n, size), with the exact log posterior (n,) and its gradient (n, size) at each."""
+    """Points theta (n, size), with the log posterior and the misfit (n,), and their gradients (n, size)."""
 
     theta: np.ndarray
     value: np.ndarray
     gradient: np.ndarray
+    misfit: np.ndarray
+    misfit_gradient: np.ndarray
 
 
 class Prior(NamedTuple):
@@ -39,14 +47,38 @@ class Prior(NamedTuple):
 class Surrogate:
     """Called with theta (size,), it gives a log density and its gradient.
 
-    The kernel's input is theta in the prior's standard deviations, bent one parameter at a time, and then
-    stretched along the directions in which the likelihood changes most.
+    A chain sticks where the surrogate is too low, whereas where it is too high one proposal is lost. It errs
+    most where the `known` points are few, so it is raised there: by a term whose sd over them is `optimism`.
     """
 
-    def __init__(self, prior: Prior, known: Evaluations) -> None:
-        z = (known.theta - prior.mean) / prior.sd
-        value, gradient = known.value + 0.5 * (z**2).sum(axis=1), known.gradient * prior.sd + z
-        self._prior, self._centre, self._level = prior, z.mean(axis=0), float(value.min())
+    def __init__(self, prior: Prior, known: Evaluations, optimism: float = 0.0) -> None:
+        z, misfit = (known.theta - prior.mean) / prior.sd, known.misfit + _LEAST_MISFIT
+        self._prior, self._usual = prior, float(np.median(misfit))
+        log_misfit, by_log_misfit = np.log(misfit), known.misfit_gradient * prior.sd / misfit[:, None]
+        self._log_misfit = _Approximation(z, log_misfit, by_log_misfit, 0.0)
+        rest = known.value + 0.5 * row_squares(z) + misfit - self._usual * log_misfit
+        by_rest = known.gradient * prior.sd + z + (misfit - self._usual)[:, None] * by_log_misfit
+        self._rest = _Approximation(z, rest, by_rest, optimism)
+
+    def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        z = (theta - self._prior.mean) / self._prior.sd
+        (rest, by_rest), (log_misfit, by_log_misfit) = self._rest(z), self._log_misfit(z)
+        misfit = math.exp(min(log_misfit, 50.0))
+        return (
+            rest - misfit + self._usual * log_misfit - 0.5 * (z @ z),
+            (by_rest + (self._usual - misfit) * by_log_misfit - z) / self._prior.sd,
+        )
+
+
+class _Approximation:
+    """To a function with `value` (n,) and `gradient` (n, size) at z (n, size), by a gradient-enhanced kernel.
+
+    The kernel's input is z, bent one parameter at a time, and then stretched along the directions in which
+    the function changes most.
+    """
+
+    def __init__(self, z: np.ndarray, value: np.ndarray, gradient: np.ndarray, optimism: float) -> None:
+        self._centre, self._level = z.mean(axis=0), float(np.median(value))
         self._bend = _BEND_SHARE * _best_bends(z - self._centre, gradient)
         x, slope = _bent(z - self._centre, self._bend)
         gradient = gradient / slope
@@ -58,14 +90,17 @@ class Surrogate:
         self._metric = axes * np.maximum(sizes, 1e-3 * np.median(sizes) + 1e-9) ** (_ANISOTROPY / 2)
         self._metric /= _LENGTH * np.sqrt((x @ self._metric).var(axis=0).sum())
         observed = np.column_stack([value - self._level, np.linalg.solve(self._metric, gradient.T).T])
-        self._interpolant = _interpolant(x @ self._metric, observed, _NUGGET * steepness**2)
+        points = x @ self._metric
+        kernel = _Interpolant(points, observed).kernel(points)
+        weights = _weights(points, kernel, observed, _NUGGET * steepness**2)
+        weights[:, 0] -= optimism / kernel[0].sum(axis=1).std()
+        self._interpolant = _Interpolant(points, weights)
 
-    def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
-        z = (theta - self._prior.mean) / self._prior.sd
+    def __call__(self, z: np.ndarray) -> tuple[float, np.ndarray]:
         x, slope = _bent(z - self._centre, self._bend)
         x = x @ self._metric
         value, gradient = self._interpolant(x, self._interpolant.kernel(x))
-        return self._level + value - 0.5 * (z @ z), (self._metric @ gradient * slope - z) / self._prior.sd
+        return self._level + float(value), self._metric @ gradient * slope
 
 
 def _bent(z: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -108,12 +143,12 @@ class _Interpolant:
         )
 
 
-def _interpolant(points: np.ndarray, observed: np.ndarray, nugget: np.ndarray) -> _Interpolant:
-    """Through the values and gradients `observed` (n, 1 + size), within a `nugget` (n, 1).
+def _weights(points: np.ndarray, kernel: _Kernel, observed: np.ndarray, nugget: np.ndarray) -> np.ndarray:
+    """Those that give the values and gradients `observed` (n, 1 + size), within a `nugget` (n, 1).
 
-    The system has a row for every number observed, so conjugate gradients solve it without forming it.
+    The system has a row for every number observed, so it is solved iteratively and never formed.
     """
-    kernel, shape = _Interpolant(points, observed).kernel(points), (observed.size, observed.size)
+    shape = observed.size, observed.size
     rough_inverse = np.linalg.inv(kernel[1] + np.diag(_PRECONDITIONING + nugget[:, 0]))
 
     def times(flat: np.ndarray) -> np.ndarray:
@@ -127,4 +162,4 @@ def _interpolant(points: np.ndarray, observed: np.ndarray, nugget: np.ndarray) -
         maxiter=_ITERATIONS,
         M=LinearOperator(shape, lambda flat: np.ravel(rough_inverse @ flat.reshape(observed.shape))),
     )
-    return _Interpolant(points, weights.reshape(observed.shape))
+    return weights.reshape(observed.shape)

@@ -4,6 +4,7 @@ from functools import partial
 import arviz_stats
 import numpy as np
 import pytest
+from scipy.optimize import approx_fprime
 from scipy.special import softmax
 from scipy.stats import chisquare, multivariate_normal, norm, qmc
 from sklearn.gaussian_process.kernels import Matern
@@ -85,9 +86,25 @@ def test_a_bad_surrogate_leaves_the_posterior_exact(sampled, assert_on_grid):
     draws = run_on_wrong_normal(sampled, shift=-0.5, width=1.4)
     assert 0.4 < draws["accepted"].mean() < 0.7
     assert_on_grid(draws["theta"])
-    stayed = ~draws["accepted"][:, 1:]
+    stayed = ~(draws["accepted"] | draws["exact_gradients"])[:, 1:]
     for name in ("theta", "lp", "plug_mean"):
         np.testing.assert_array_equal(draws[name][:, 1:][stayed], draws[name][:, :-1][stayed])
+
+
+def test_exact_steps_cover_a_tail_that_the_surrogate_misses():
+    def normal(theta):
+        return -0.5 * theta @ theta, -theta
+
+    def short_tailed(theta):
+        over = max(theta[0] - 0.8, 0)
+        return -0.5 * theta @ theta - 6 * over**2, -theta - 12 * over
+
+    geometry, sampling = Geometry.normal(np.zeros(1), np.eye(1)), Sampling("nuts", chains=2)
+    draws = run_nuts(lambda: normal, geometry, sampling, surrogate=short_tailed)
+    assert not convergence_problem(draws)
+    assert 0.02 < draws["exact_gradients"].mean() < 0.2
+    assert draws["theta"].std() == pytest.approx(1, abs=0.07)
+    assert (draws["theta"] > 1.8).mean() == pytest.approx(norm.sf(1.8), abs=0.018)  # the surrogate's: 1e-4
 
 
 def test_a_hopeless_surrogate_gives_way_to_exact_gradients(sampled, assert_on_grid):
@@ -180,6 +197,20 @@ def grid_posterior(density):
     grid = density.hyper.prior_mean + steps * density.hyper.prior_sd
     likelihood = np.array([density.likelihood(theta).value for theta in grid])
     return grid, softmax(0.15 * likelihood - 0.5 * (steps**2).sum(axis=1))
+
+
+def test_the_misfit_is_the_datas_quadratic_form(tempered):
+    density, theta = density_of(tempered), tempered.estimate.mode + 0.2
+    scales, rows, warp = density.hyper.at(theta, density.points)
+    values, rows = (
+        warp.latent(density.y)[0] + density.sites.shift,
+        replace(rows, noise=rows.noise + density.sites.extra),
+    )
+    value, gradient = density.misfit(theta)
+    assert value == pytest.approx(0.15 * values @ density.solver.marginal(scales, rows, values).weights / 2)
+    np.testing.assert_allclose(
+        gradient, approx_fprime(theta, lambda at: density.misfit(at)[0], 1e-6), atol=1e-4
+    )
 
 
 def test_the_tempered_posterior_equals_a_grid_integral(tempered):

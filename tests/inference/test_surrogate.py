@@ -9,9 +9,13 @@ from bayes_petro.inference.surrogate import Evaluations, Prior, Surrogate
 PRIOR = Prior(np.array([-1.0, -0.5, 0.0]), np.array([0.9, 0.7, 0.3]))
 
 
+def misfit(theta):
+    return 10 / (np.exp(2 * theta[0]) + np.exp(2 * (theta[1] + theta[2])))
+
+
 def log_posterior(theta):
     """Twenty values of unit variance, of which only the sum of two variances is known: a curved ridge."""
-    variance = np.exp(2 * theta[0]) + np.exp(2 * (theta[1] + theta[2]))
+    variance = 10 / misfit(theta)
     return -10 * (np.log(variance) + 1 / variance) - 0.5 * np.sum(((theta - PRIOR.mean) / PRIOR.sd) ** 2)
 
 
@@ -27,9 +31,17 @@ def draws():
 
 @pytest.fixture(scope="module")
 def surrogate(draws):
-    known = draws[:100]
-    gradients = np.array([approx_fprime(theta, log_posterior) for theta in known])
-    return Surrogate(PRIOR, Evaluations(known, np.array([log_posterior(each) for each in known]), gradients))
+    rows = [
+        (
+            theta,
+            log_posterior(theta),
+            approx_fprime(theta, log_posterior),
+            misfit(theta),
+            approx_fprime(theta, misfit),
+        )
+        for theta in draws[:100]
+    ]
+    return Surrogate(PRIOR, Evaluations(*map(np.array, zip(*rows, strict=True))))
 
 
 def test_it_is_near_the_density_at_new_draws(surrogate, draws):
