@@ -1,5 +1,6 @@
 """The exact solver: one n-by-n matrix, factorised and inverted in place."""
 
+import operator
 from collections.abc import Iterator
 
 import numpy as np
@@ -127,25 +128,37 @@ class ExactSolver(Solver):
         lapack.dpotri(matrix.T, overwrite_c=True)
         precision = matrix.diagonal().copy()
 
-        # With its diagonal halved, the lower triangle of P - weights weights' is minus the density's
-        # gradient with respect to the covariance's lower triangle.
+        # The density's gradient with respect to the covariance is -(P - weights weights') / 2.
         blas.dsyr(-1.0, weights, a=matrix.T, overwrite_a=True)
-        matrix.reshape(-1)[:: len(matrix) + 1] *= 0.5
+        by_trend = (weights @ trend) ** 2 - row_squares(whitened[:, 1:].T)
+        gradient, by_sd = self._contract(scales, rows, groups, matrix, by_trend)
+        return Evaluation(log_normal(y, weights, log_determinant), gradient, by_sd, weights, precision)
+
+    def without_data(self, scales: Scales, rows: Rows, y: np.ndarray, whole: Evaluation) -> Evaluation:
+        """The data's part is taken off, which needs no factorisation."""
+        weights = whole.weights
+        matrix = np.outer(weights, weights, out=self.work_space(len(y), len(y)))
+        by_trend = -((weights @ rows.basis * scales.trend_sd) ** 2)
+        gradient, by_sd = self._contract(scales, rows, _groups(scales, rows), matrix, by_trend)
+        return whole._replace(
+            value=whole.value + 0.5 * y @ weights,
+            gradient=Scales._make(map(operator.add, whole.gradient, gradient)),
+            chain_sd_gradient=whole.chain_sd_gradient + by_sd,
+            weights=np.zeros(len(y)),
+        )
+
+    def _contract(
+        self, scales: Scales, rows: Rows, groups: dict, matrix: np.ndarray, by_trend: np.ndarray
+    ) -> tuple[Scales, np.ndarray]:
+        """The gradient of -trace(matrix @ covariance) / 2, in the scales and in the rows' `chain_sd`."""
+        matrix.reshape(-1)[:: len(matrix) + 1] *= 0.5  # only the lower triangle is read
         by_kernel = -kernel_gradient(self.kernel, scales, rows.x, rows.x, matrix, lower=True)
         by_group, by_length = np.zeros(len(scales.group_sd)), np.zeros(len(scales.chain_length))
         by_sd = np.zeros_like(rows.chain_sd)
         for span, group in groups.values():
             own, sd, length = _contract_group(matrix, span.start, group)
             by_group, by_sd[span], by_length = by_group - own, -sd.T, by_length - length
-        gradient = Scales(
-            amplitude=by_kernel[0],
-            shape=by_kernel[1],
-            lengths=by_kernel[2:],
-            trend_sd=(weights @ trend) ** 2 - row_squares(whitened[:, 1:].T),
-            group_sd=by_group,
-            chain_length=by_length,
-        )
-        return Evaluation(log_normal(y, weights, log_determinant), gradient, by_sd, weights, precision)
+        return Scales(by_kernel[0], by_kernel[2:], by_kernel[1], by_trend, by_group, by_length), by_sd
 
     def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> Posterior:
         covariance = self._covariance(scales, rows, _groups(scales, rows), np.zeros((len(y), len(y))))

@@ -37,6 +37,10 @@ class Solver(ABC):
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         """The log marginal density with its gradient."""
 
+    def without_data(self, scales: Scales, rows: Rows, y: np.ndarray, whole: Evaluation) -> Evaluation:
+        """What `evaluate` would give if y were zero. `whole` is what it gave for y."""
+        return self.evaluate(scales, rows, np.zeros(len(y)))
+
     @abstractmethod
     def condition(self, scales: Scales, rows: Rows, y: np.ndarray) -> "Posterior":
         """The process given y."""

@@ -75,13 +75,18 @@ class Density:
         )
 
     @np.errstate(all="ignore")  # far out, where the search or a trajectory is about to turn back
-    def _evaluate(self, theta: np.ndarray) -> Likelihood:
+    def _with_gradient(self, theta: np.ndarray) -> tuple[Evaluation, Setting, Likelihood] | None:
         if solved := self._solved(theta, self.solver.evaluate):
             found, (_, rows, warp), likelihood = solved
             by_warp = warp.gradient(self.y, -found.weights, self.measured)
             gradient = self.hyper.gradient(theta, rows, found, by_warp)
             if np.isfinite(gradient).all():
-                return likelihood._replace(gradient=gradient)
+                return found, solved[1], likelihood._replace(gradient=gradient)
+        return None
+
+    def _evaluate(self, theta: np.ndarray) -> Likelihood:
+        if solved := self._with_gradient(theta):
+            return solved[2]
         return Likelihood(-np.inf, np.zeros(len(theta)), Normal(self.y, np.ones(len(self.y))), self.y)
 
     @np.errstate(all="ignore")
@@ -101,15 +106,18 @@ class Density:
             "effects": self._coefficients.draw(theta, setting, marginal),
         }
 
-    def misfit(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
-        """The tempered t' K^-1 t / 2 that the log posterior loses to the data t, and its gradient."""
-        scales, rows, warp = self.hyper.at(theta, self.points)
+    def with_misfit(self, theta: np.ndarray) -> tuple[float, np.ndarray, float, np.ndarray]:
+        """The log posterior, then the tempered t' K^-1 t / 2 that it loses to the data t: both
+        with gradients.
+        """
+        if not (solved := self._with_gradient(theta)):
+            return -np.inf, np.zeros(len(theta)), np.inf, np.zeros(len(theta))
+        found, (scales, rows, warp), whole = solved
         noisy = replace(rows, noise=rows.noise + self.sites.extra)
-        empty = self.solver.evaluate(scales, noisy, np.zeros(len(self.y)))
-        by_jacobian = warp.gradient(self.y, np.zeros(len(self.y)), self.measured)
-        whole, jacobian = self.likelihood(theta), warp.latent(self.y)[1] @ self.measured
+        empty = self.solver.without_data(scales, noisy, whole.latent + self.sites.shift, found)
+        by_jacobian = warp.gradient(self.y, empty.weights, self.measured)
         gradient = self.hyper.gradient(theta, rows, empty, by_jacobian) - whole.gradient
-        return self.power * float(empty.value + jacobian - whole.value), self.power * gradient
+        return *self._posterior(theta, whole), self.power * (empty.value - found.value), self.power * gradient
 
     @cached_property
     def _coefficients(self) -> Coefficients:
@@ -117,7 +125,10 @@ class Density:
 
     def __call__(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         """The log posterior of theta, up to a constant, and its gradient."""
-        found, (prior, by_prior) = self.likelihood(theta), self.hyper.log_prior(theta)
+        return self._posterior(theta, self.likelihood(theta))
+
+    def _posterior(self, theta: np.ndarray, found: Likelihood) -> tuple[float, np.ndarray]:
+        prior, by_prior = self.hyper.log_prior(theta)
         return self.power * found.value + float(prior.sum()), self.power * found.gradient + by_prior
 
     def laplace_covariance(self, mode: np.ndarray) -> np.ndarray:

@@ -42,9 +42,9 @@ class _Evaluator:
     def add(self, theta: np.ndarray) -> bool:
         """True if the point could stay where it was."""
         moved = theta
-        while not (exact := self.density(moved))[0] > self.least:
+        while not (exact := self.density.with_misfit(moved))[0] > self.least:
             moved = self.mode + 0.7 * (moved - self.mode)
-        self.found.append((moved, *exact, *self.density.misfit(moved)))
+        self.found.append((moved, *exact))
         return moved is theta
 
     def evaluations(self) -> Evaluations:
@@ -120,6 +120,6 @@ def learn_surrogate(
         geometry = laplace.learnt(drawn.theta, drawn.gradient)
         if error < _GOOD_ERROR:
             break
-    jobs = [(surrogate, replace(chain, geometry=geometry, warm_up=_WARM_UP)) for chain in chains]
-    theta = np.concatenate(list(starmap(_survey, jobs)))
+    surveys = [(surrogate, replace(chain, geometry=geometry, warm_up=_WARM_UP)) for chain in chains]
+    theta = np.concatenate(list(starmap(_survey, surveys)))
     return surrogate, geometry.learnt(theta, np.array([surrogate(each)[1] for each in theta]))

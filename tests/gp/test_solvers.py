@@ -89,6 +89,19 @@ def test_vector_math_equals_numpy(x, positive):
     assert vector_math.log(positive) == pytest.approx(np.log(positive), rel=1e-14, abs=1e-300)
 
 
+@every_kernel
+def test_taking_the_data_off_equals_an_evaluation_without_them(problem, kernel):
+    (rows, y), solver = problem, ExactSolver(kernel)
+    found = solver.without_data(SCALES, rows, y, solver.evaluate(SCALES, rows, y))
+    expected = solver.evaluate(SCALES, rows, 0 * y)
+    for ours, theirs in zip(
+        (*found.gradient, *found[2:], found.value),
+        (*expected.gradient, *expected[2:], expected.value),
+        strict=True,
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=1e-9)
+
+
 @both_solvers
 def test_the_marginal_without_a_gradient_equals_the_dense_one(problem, name):
     rows, y = problem

@@ -18,6 +18,7 @@ from bayes_petro.inference.fit import fit_gp
 from bayes_petro.inference.geometry import Geometry
 from bayes_petro.inference.mode import climb
 from bayes_petro.inference.nuts import run_nuts
+from bayes_petro.inference.nuts_chain import Chain, advance
 from bayes_petro.model.fitted import FittedGP
 from bayes_petro.model.likelihood import Sites
 from bayes_petro.model.spec import ModelSpec, Sampling
@@ -91,6 +92,7 @@ def test_a_bad_surrogate_leaves_the_posterior_exact(sampled, assert_on_grid):
         np.testing.assert_array_equal(draws[name][:, 1:][stayed], draws[name][:, :-1][stayed])
 
 
+@pytest.mark.slow
 def test_exact_steps_cover_a_tail_that_the_surrogate_misses():
     def normal(theta):
         return -0.5 * theta @ theta, -theta
@@ -99,12 +101,11 @@ def test_exact_steps_cover_a_tail_that_the_surrogate_misses():
         over = max(theta[0] - 0.8, 0)
         return -0.5 * theta @ theta - 6 * over**2, -theta - 12 * over
 
-    geometry, sampling = Geometry.normal(np.zeros(1), np.eye(1)), Sampling("nuts", chains=2)
-    draws = run_nuts(lambda: normal, geometry, sampling, surrogate=short_tailed)
-    assert not convergence_problem(draws)
+    chain = Chain(np.zeros(1), Geometry.normal(np.zeros(1), np.eye(1)), 0.5, 0.85, 40, (0, 0))
+    draws = advance(lambda: normal, short_tailed, chain, 20_000)[1]
     assert 0.02 < draws["exact_gradients"].mean() < 0.2
-    assert draws["theta"].std() == pytest.approx(1, abs=0.07)
-    assert (draws["theta"] > 1.8).mean() == pytest.approx(norm.sf(1.8), abs=0.018)  # the surrogate's: 1e-4
+    assert draws["theta"].std() == pytest.approx(1, abs=0.05)
+    assert (draws["theta"] > 2).mean() == pytest.approx(norm.sf(2), abs=0.012)  # the surrogate's is 1e-6
 
 
 def test_a_hopeless_surrogate_gives_way_to_exact_gradients(sampled, assert_on_grid):
@@ -206,10 +207,11 @@ def test_the_misfit_is_the_datas_quadratic_form(tempered):
         warp.latent(density.y)[0] + density.sites.shift,
         replace(rows, noise=rows.noise + density.sites.extra),
     )
-    value, gradient = density.misfit(theta)
+    lp, by_lp, value, gradient = density.with_misfit(theta)
+    assert (lp, *by_lp) == pytest.approx((density(theta)[0], *density(theta)[1]))
     assert value == pytest.approx(0.15 * values @ density.solver.marginal(scales, rows, values).weights / 2)
     np.testing.assert_allclose(
-        gradient, approx_fprime(theta, lambda at: density.misfit(at)[0], 1e-6), atol=1e-4
+        gradient, approx_fprime(theta, lambda at: density.with_misfit(at)[2], 1e-6), atol=1e-4
     )
 
 
