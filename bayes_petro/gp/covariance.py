@@ -105,14 +105,20 @@ class Marginal(NamedTuple):
     """The log marginal density without its gradient. Its arrays are as in an Evaluation.
 
     `gram(columns, starts)` is F' K^-1 F, where F has the columns (n, k) and then the indicators of all
-    groups, whose first rows are `starts`; or of none, if that is empty. It holds until the solver's next use.
+    groups, whose first rows are `starts`; or of none, if that is empty. Both functions hold until the
+    solver's next use.
     """
 
     value: float
     weights: np.ndarray
-    precision: np.ndarray
+    find_precision: Callable[[], np.ndarray]
     gram: Callable[[np.ndarray, np.ndarray], np.ndarray]
     omitted: np.ndarray | float = 0.0
+
+    @property
+    def precision(self) -> np.ndarray:
+        """Found on demand: it can cost as much as the value, and a rejected proposal does not need it."""
+        return self.find_precision()
 
 
 class Evaluation(NamedTuple):
@@ -148,4 +154,5 @@ def log_normal(y: np.ndarray, weights: np.ndarray, log_determinant: float) -> fl
 
 def leave_one_out(y: np.ndarray, found: Evaluation | Marginal) -> Normal:
     """Each y given all the others, its noise included."""
-    return Normal(y - found.weights / found.precision, 1 / found.precision + found.omitted)
+    variance = 1 / found.precision
+    return Normal(y - found.weights * variance, variance + found.omitted)

@@ -15,6 +15,7 @@ from bayes_petro.gp.vector_math import compiled, decay
 _EXTRA_ANCHORS = 256
 _SINGLE_FROM = 2_000  # rows; for fewer, single precision saves no time that anyone would notice
 _TRIAL_ROWS, _SINGLE_TOLERANCE = 128, 5e-4  # the tolerance is a share of the variance, noise included
+_SINGLE_INVERSE_FROM = 300  # training rows
 _NEGLIGIBLE = 1e-15  # in single precision, products of smaller numbers are slow subnormals
 _REACH = 36.0  # lengths, at which a chain's correlation is lost in rounding
 
@@ -106,17 +107,23 @@ class ExactSolver(Solver):
         return out
 
     def marginal(self, scales: Scales, rows: Rows, y: np.ndarray) -> Marginal:
-        work = self.work_space(len(y), len(y))
-        whiten = whitener(self._covariance(scales, rows, _groups(scales, rows), work))
+        factor = self._covariance(scales, rows, _groups(scales, rows), self.work_space(len(y), len(y)))
+        log_determinant = cholesky(factor, clean=True)
+        weights = lapack.dtrtrs(factor.T, lapack.dtrtrs(factor.T, y, trans=True)[0])[0]
+
+        def precision() -> np.ndarray:
+            # The density owes nothing to this, and left-out plugs are kept in single precision anyway.
+            inverse = factor.astype(np.float32 if len(y) >= _SINGLE_INVERSE_FROM else float)
+            lapack.get_lapack_funcs("trtri", (inverse,))(inverse.T, overwrite_c=True)
+            return row_squares(inverse.T).astype(float)
 
         def gram(columns: np.ndarray, starts: np.ndarray) -> np.ndarray:
-            whitened = times_lower(columns.T.copy(), whiten, transposed=True)
-            whitened = np.vstack([whitened, np.add.reduceat(whiten, starts, axis=1).T])
-            return whitened @ whitened.T
+            group = np.searchsorted(starts, np.arange(len(y)), side="right") - 1
+            indicators = group[:, None] == np.arange(len(starts))
+            whitened = lapack.dtrtrs(factor.T, np.hstack([columns, indicators]), trans=True)[0]
+            return whitened.T @ whitened
 
-        weights = whiten @ y @ whiten
-        value = log_normal(y, weights, -2 * np.log(whiten.diagonal()).sum())
-        return Marginal(value, weights, row_squares(whiten.T), gram)
+        return Marginal(log_normal(y, weights, log_determinant), weights, precision, gram)
 
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         groups = _groups(scales, rows)

@@ -101,7 +101,7 @@ class _Factors(NamedTuple):
         precision = blocks.chains.inverse_diagonal - row_squares(blocks.e) - row_squares(self.c)
         log_determinant = blocks.log_determinant - 2 * np.log(self.root.diagonal()).sum()
         value = log_normal(y, weights, log_determinant) - self.penalty
-        return Marginal(value, weights, precision, self.gram, self.omitted)
+        return Marginal(value, weights, lambda: precision, self.gram, self.omitted)
 
 
 class SparseSolver(Solver):
@@ -131,7 +131,8 @@ class SparseSolver(Solver):
     def evaluate(self, scales: Scales, rows: Rows, y: np.ndarray) -> Evaluation:
         factors, m = self._factors(scales, rows), len(self.inducing)
         features, u, blocks, root, c, omitted, _ = factors
-        value, weights, precision, *_ = factors.marginal(y)
+        found = factors.marginal(y)
+        value, weights, precision = found.value, found.weights, found.precision
 
         by_sd, by_length = (-part for part in blocks.chains.determinant_gradient)
         for columns in (np.column_stack([weights, blocks.e]), c):

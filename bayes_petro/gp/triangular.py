@@ -4,9 +4,11 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 
-def cholesky(matrix: np.ndarray) -> float:
-    """Overwrite the lower triangle with its Cholesky factor, and return the log determinant."""
-    _, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=False)
+def cholesky(matrix: np.ndarray, *, clean: bool = False) -> float:
+    """Put the Cholesky factor in the lower triangle, and zeros above if `clean`. Gives the log
+    determinant.
+    """
+    _, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=clean)
     if failed:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
     return 2.0 * float(np.log(matrix.diagonal()).sum())
@@ -14,9 +16,7 @@ def cholesky(matrix: np.ndarray) -> float:
 
 def whitener(matrix: np.ndarray) -> np.ndarray:
     """The inverse of the lower Cholesky factor, zero above the diagonal. It overwrites `matrix`."""
-    _, failed = lapack.dpotrf(matrix.T, overwrite_a=True, clean=True)
-    if failed:
-        raise np.linalg.LinAlgError("The covariance is not positive definite.")
+    cholesky(matrix, clean=True)
     lapack.dtrtri(matrix.T, overwrite_c=True)
     return matrix
 

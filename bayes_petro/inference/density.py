@@ -56,9 +56,12 @@ class Density:
         return found
 
     def _solved[T: (Evaluation, Marginal)](
-        self, theta: np.ndarray, method: Callable[[Scales, Rows, np.ndarray], T]
+        self, theta: np.ndarray, method: Callable[[Scales, Rows, np.ndarray], T], least: float = -np.inf
     ) -> tuple[T, Setting, Likelihood] | None:
-        """What a `method` of the solver finds, and from it all of the Likelihood but the gradient."""
+        """What a `method` of the solver finds, and from it all of the Likelihood but the gradient.
+
+        None if the log likelihood is not above `least`.
+        """
         if not np.all(np.abs(theta) < 25):
             return None
         scales, rows, warp = setting = self.hyper.at(theta, self.points)
@@ -69,9 +72,12 @@ class Density:
         except np.linalg.LinAlgError:
             return None
         value = float(found.value + log_slope @ self.measured)
-        cavity = self.sites.cavity(leave_one_out(values, found))
+        if not least < value < np.inf:
+            return None
         return (
-            (found, setting, Likelihood(value, np.empty(0), cavity, latent)) if np.isfinite(value) else None
+            found,
+            setting,
+            Likelihood(value, np.empty(0), self.sites.cavity(leave_one_out(values, found)), latent),
         )
 
     @np.errstate(all="ignore")  # far out, where the search or a trajectory is about to turn back
@@ -90,17 +96,18 @@ class Density:
         return Likelihood(-np.inf, np.zeros(len(theta)), Normal(self.y, np.ones(len(self.y))), self.y)
 
     @np.errstate(all="ignore")
-    def kept(self, theta: np.ndarray) -> dict[str, Any]:
+    def kept(self, theta: np.ndarray, least: float = -np.inf) -> dict[str, Any]:
         """What a sampler keeps with a draw, from one factorisation and no gradient.
 
-        That is the log posterior `lp` and, unless it is -inf, each plug given all others and a draw of the
-        coefficients.
+        That is the log posterior `lp`, each plug given all others and a draw of the coefficients. If `lp` is
+        not above `least`, it is given as -inf and alone.
         """
-        if not (solved := self._solved(theta, self.solver.marginal)):
+        prior = float(self.hyper.log_prior(theta)[0].sum())
+        if not (solved := self._solved(theta, self.solver.marginal, (least - prior) / self.power)):
             return {"lp": -np.inf}
         marginal, setting, (value, _, (mean, variance), _) = solved
         return {
-            "lp": self.power * value + float(self.hyper.log_prior(theta)[0].sum()),
+            "lp": self.power * value + prior,
             "plug_mean": mean.astype(np.float32),
             "plug_variance": variance.astype(np.float32),
             "effects": self._coefficients.draw(theta, setting, marginal),

@@ -23,7 +23,8 @@ _TRANSITIONS = 3  # in a proposal: they cost less than the exact density, and le
 _STUCK, _SHARPNESS = 2.8, 2.0  # p is a logistic function of log w, and one half so far above the usual log w
 _SETTLING = 10  # steps that show the usual log w, and then as many more that end warm-up
 
-# From theta (size,) to the log posterior and its gradient. If it has a method `kept`, that gives the log
+# From theta (size,) to the log posterior and its gradient. If it has a `kept` like Density's, that gives the
+# log
 # posterior `lp` at less cost, and any arrays to keep with the draw.
 type LogPosterior = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -111,8 +112,9 @@ class Trajectories:
         return replace(self._chain, theta=theta, step_size=float(self._step.step_size), warm_up=0, seed=seed)
 
 
-def _kept(density: LogPosterior, theta: np.ndarray) -> dict[str, Any]:
-    return {"theta": theta} | (density.kept(theta) if hasattr(density, "kept") else {"lp": density(theta)[0]})
+def _kept(density: LogPosterior, theta: np.ndarray, least: float = -np.inf) -> dict[str, Any]:
+    found = density.kept(theta, least) if hasattr(density, "kept") else {"lp": density(theta)[0]}
+    return {"theta": theta} | found
 
 
 class _Corrected:
@@ -131,10 +133,11 @@ class _Corrected:
             for _ in range(_SETTLING):
                 self()
 
-    def _weighed(self, theta: np.ndarray) -> tuple[dict[str, Any], float]:
-        """What is kept with a draw, and log w."""
-        kept = _kept(self._density, theta)
-        return kept, kept["lp"] - self._surrogate(theta)[0]
+    def _weighed(self, theta: np.ndarray, least: float = -np.inf) -> tuple[dict[str, Any], float]:
+        """What is kept with a draw, and log w. That may be given as -inf if it is below `least`."""
+        approximate = self._surrogate(theta)[0]
+        kept = _kept(self._density, theta, least + approximate)
+        return kept, kept["lp"] - approximate
 
     def _logit(self, weight: float) -> float:
         """Of p, at this log w."""
@@ -148,9 +151,9 @@ class _Corrected:
     def _propose(self) -> tuple[dict[str, Any], float]:
         """A step within the second share: its statistics, and log w at the proposal."""
         theta, stats = self._move(self._current["theta"], _TRANSITIONS)
-        proposed, weight = self._weighed(theta)
-        old, new = (each + log_expit(-self._logit(each)) for each in (self._weight, weight))
-        if accepted := new > old - self._move.rng.exponential():
+        threshold = self._weight + log_expit(-self._logit(self._weight)) - self._move.rng.exponential()
+        proposed, weight = self._weighed(theta, threshold if np.isfinite(self.usual_weight) else -np.inf)
+        if accepted := weight + log_expit(-self._logit(weight)) > threshold:
             self._current, self._weight = proposed, weight
         return stats | {"accepted": accepted, "exact_gradients": False}, weight
 

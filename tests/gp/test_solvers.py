@@ -102,6 +102,15 @@ def test_taking_the_data_off_equals_an_evaluation_without_them(problem, kernel):
         np.testing.assert_allclose(ours, theirs, atol=1e-9)
 
 
+@pytest.mark.parametrize("noise", [1e-6, 0.1])
+def test_left_out_rows_in_single_precision_are_near_the_dense_ones(noise):
+    rows = make_rows(np.random.default_rng(2), [0] * 400)
+    rows = replace(rows.take(rows.order()), noise=np.full(400, noise), chain_sd=np.zeros((400, 2)))
+    found = ExactSolver("se").marginal(SCALES, rows, rows.x[:, 0])
+    expected = np.linalg.inv(dense("se", rows, rows) + np.diag(rows.noise)).diagonal()
+    np.testing.assert_allclose(found.precision, expected, rtol=2e-3)
+
+
 @both_solvers
 def test_the_marginal_without_a_gradient_equals_the_dense_one(problem, name):
     rows, y = problem
