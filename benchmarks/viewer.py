@@ -44,4 +44,4 @@ def main(sizes):
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or (3_000, 30_000))
+    main([int(size) for size in sys.argv[1:]] or (3_000,))

@@ -26,6 +26,7 @@ def blocks(page, language, but=None):
     return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_from_raw_files_to_a_workbook(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line in filter(None, blocks("tutorial.md", "sh").splitlines()):
