@@ -24,8 +24,7 @@ _STUCK, _SHARPNESS = 2.8, 2.0  # p is a logistic function of log w, and one half
 _SETTLING = 10  # steps that show the usual log w, and then as many more that end warm-up
 
 # From theta (size,) to the log posterior and its gradient. If it has a `kept` like Density's, that gives the
-# log
-# posterior `lp` at less cost, and any arrays to keep with the draw.
+# log posterior `lp` at less cost, and any arrays to keep with the draw.
 type LogPosterior = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
