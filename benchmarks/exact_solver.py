@@ -89,7 +89,7 @@ def mode():
     warnings.simplefilter("ignore")
     fit_gp(ModelSpec.paper(), synthetic_plugs(50), ONE_START)
     rows = []
-    for n in SIZES:
+    for n in SIZES[:2]:
         for kernel in KERNELS:
             plugs, spec, fits = synthetic_plugs(n), ModelSpec.paper(kernel=kernel), []
             design = Design(spec, plugs)

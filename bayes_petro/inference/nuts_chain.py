@@ -2,7 +2,7 @@
 
 Let w be the exact density over the surrogate. A NUTS transition is reversible with respect to the surrogate,
 so it is a Metropolis-Hastings proposal that passes with the probability w(new) / w(old). The chain keeps the
-exact posterior however poor the surrogate is (Liu, 2001; Christen and Fox, 2005).
+exact posterior however poor the surrogate is (Christen and Fox, 2005).
 
 Where w is far above its usual value, hardly any proposal passes, and the chain would stick. So the posterior
 is split into the shares p and 1 - p, where p rises with w from 0 to 1. Each step draws one of the two, given
