@@ -257,7 +257,7 @@ def test_simulation_based_calibration(make_field):
     hyper, scaling, points = template.design.hyper, template.design.scaling, template.design.rows
     same = points.group[:, None] == points.group
     # Stratified, because the ranks of a weakly informed parameter mostly repeat the luck of these draws.
-    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(70))
+    truths = norm(hyper.prior_mean, hyper.prior_sd).ppf(qmc.LatinHypercube(hyper.size, rng=rng).random(110))
     for trial, truth in enumerate(truths):
         scales, rows, (ceiling, width) = hyper.at(truth, points)
         along = np.exp(-np.abs(rows.position[:, None] - rows.position) / scales.chain_length)
