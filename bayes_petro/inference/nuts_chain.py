@@ -21,6 +21,7 @@ from bayes_petro.inference.geometry import Geometry
 
 _TRANSITIONS = 3  # in a proposal: they cost less than the exact density, and leave it nearly independent
 _STUCK, _SHARPNESS = 2.8, 2.0  # p is a logistic function of log w, and one half so far above the usual log w
+_SETTLINGS = 3
 _SETTLING = 10  # steps that show the usual log w, and then as many more that end warm-up
 
 # From theta (size,) to the log posterior and its gradient. If it has a `kept` like Density's, that gives the
@@ -128,9 +129,15 @@ class _Corrected:
         careful = replace(tuned, step_size=0.7 * tuned.step_size, seed=(*chain.seed, 1))
         self._exact_move = Trajectories(self._first_share, careful, depth=4)
         if chain.warm_up:
+            self._settle()
+
+    def _settle(self) -> None:
+        """From a bad start, proposals understate the usual log w. Exact steps then lead to a better one."""
+        for _ in range(_SETTLINGS):
+            self.usual_weight = np.inf
             self.usual_weight = float(np.median([self._propose()[1] for _ in range(_SETTLING)]))
-            for _ in range(_SETTLING):
-                self()
+            if not all([self()["exact_gradients"] for _ in range(_SETTLING)][_SETTLING // 2 :]):
+                return
 
     def _weighed(self, theta: np.ndarray, least: float = -np.inf) -> tuple[dict[str, Any], float]:
         """What is kept with a draw, and log w. That may be given as -inf if it is below `least`."""

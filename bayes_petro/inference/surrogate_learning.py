@@ -113,12 +113,12 @@ def learn_surrogate(
         ]
         explored = list(starmap(_explore, jobs))
         chains, new = [chain for chain, _ in explored], _joined([found for _, found in explored])
-        error = float(iqr(new.value - [surrogate(theta)[0] for theta in new.theta], scale="normal"))
+        errors = new.value - [surrogate(theta)[0] for theta in new.theta]
         parts.append(new)
-        surrogate = Surrogate(prior, _joined(parts), min(error / 2, _MOST_OPTIMISM))
+        surrogate = Surrogate(prior, _joined(parts), min(iqr(errors, scale="normal") / 2, _MOST_OPTIMISM))
         drawn = _joined(parts[_PARTS:])
         geometry = laplace.learnt(drawn.theta, drawn.gradient)
-        if error < _GOOD_ERROR:
+        if errors.std() < _GOOD_ERROR:  # one large error shows a tail that is not learnt yet
             break
     surveys = [(surrogate, replace(chain, geometry=geometry, warm_up=_WARM_UP)) for chain in chains]
     theta = np.concatenate(list(starmap(_survey, surveys)))

@@ -108,6 +108,20 @@ def test_exact_steps_cover_a_tail_that_the_surrogate_misses():
     assert (draws["theta"] > 2).mean() == pytest.approx(norm.sf(2), abs=0.012)  # the surrogate's is 1e-6
 
 
+def test_a_start_in_a_false_mode_does_not_leave_the_chain_on_exact_gradients():
+    def normal(theta):
+        return -0.5 * theta @ theta, -theta
+
+    def two_modes(theta):
+        parts = -0.5 * np.r_[theta, theta - 12] ** 2
+        return np.logaddexp(*parts), -theta + 12 * softmax(parts)[1]
+
+    chain = Chain(np.array([9.0]), Geometry.normal(np.zeros(1), np.eye(1)), 0.5, 0.85, 10, (0, 0))
+    draws = advance(lambda: normal, two_modes, chain, 50)[1]
+    assert np.abs(draws["theta"]).max() < 4
+    assert draws["accepted"].mean() > 0.9
+
+
 def test_a_hopeless_surrogate_gives_way_to_exact_gradients(sampled, assert_on_grid):
     draws = run_on_wrong_normal(sampled, shift=4, width=0.5)
     assert "accepted" not in draws
